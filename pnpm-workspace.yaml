@@ -1,0 +1,7 @@
+packages:
+  - packages/*
+  - apps/*
+  - tests
+
+allowBuilds:
+  esbuild: false
