@@ -1,0 +1,111 @@
+import type { Client } from "./client.ts";
+import type { ConditionInput } from "./conditions.ts";
+import type { InputOf, Kind, MergePatchOf, ObjectOf, StatusOf } from "./kind.ts";
+import type { LogFields, Logger } from "./logger.ts";
+import type { KubeObject, ObjectRef } from "./object.ts";
+import type { Selector } from "./selector.ts";
+import type { WatchEvent } from "./watch.ts";
+
+/** A bare name, or a reference without a namespace, means the reconciled object's namespace. */
+export type Reference = string | ObjectRef;
+
+export interface ReadOptions {
+  /** Asks the API server, not the cache: for just before a step that cannot be undone. */
+  live?: boolean;
+}
+
+export interface ContextListOptions extends ReadOptions {
+  /** Default: the reconciled object's, or all if it has none. */
+  namespace?: string;
+  allNamespaces?: boolean;
+  labelSelector?: Selector;
+}
+
+export interface ChildOptions {
+  /** With false the child gets no owner reference, so it may live anywhere and outlives its parent. */
+  owner?: boolean;
+}
+
+export interface EventInput {
+  /** Default: `Normal`. */
+  type?: "Normal" | "Warning";
+  /** CamelCase. */
+  reason: string;
+  message: string;
+  annotations?: Record<string, string>;
+}
+
+export interface EventRecorder {
+  /** Never blocks and never throws. */
+  record(subject: KubeObject, event: EventInput): void;
+}
+
+/** Why a pass runs. */
+export type Trigger =
+  | { readonly type: "start" | "retry" | "requeue" | "resync" | "manual" }
+  | {
+      /** The object itself, a child, something it read, or an explicit watch. */
+      readonly type: "self" | "child" | "read" | "watch";
+      readonly change: WatchEvent["type"];
+      readonly kind: string;
+      readonly key: string;
+    };
+
+export interface ReconcileLogger extends Logger {
+  /** Logs a message once per object and generation. */
+  once(message: string, fields?: LogFields): void;
+  /** Holds back a repeat of the previous progress message for 60 s. */
+  progress(message: string, fields?: LogFields): void;
+}
+
+/** What one pass can do. The type parameters are the kinds that its controller declared. */
+export interface ReconcileContext<
+  For extends Kind = Kind,
+  Owns extends Kind = never,
+  Reads extends Kind = never,
+  Writes extends Kind = never,
+> {
+  /** Reads an object, and reconciles again when it appears, changes or goes. The result is frozen. */
+  get: <K extends For | Owns | Reads | Writes>(
+    kind: K,
+    ref: Reference,
+    options?: ReadOptions,
+  ) => Promise<ObjectOf<K> | undefined>;
+  /** Like `get`, for every object that matches. Sorted by namespace and name. */
+  list: <K extends For | Owns | Reads | Writes>(
+    kind: K,
+    options?: ContextListOptions,
+  ) => Promise<ObjectOf<K>[]>;
+  /** Makes a child hold exactly these fields. Sends nothing when it already does. */
+  apply: <K extends Owns>(kind: K, child: InputOf<K>, options?: ChildOptions) => Promise<ObjectOf<K>>;
+  /** Creates a child if it is absent, and otherwise returns it as it is. */
+  ensure: <K extends Owns>(kind: K, child: InputOf<K>, options?: ChildOptions) => Promise<ObjectOf<K>>;
+  /** Deletes a child. An absent object, or one that is not ours, is left alone. */
+  delete: (kind: Owns, ref: Reference) => Promise<void>;
+  /** After a complete pass, deletes children of these kinds (default: all) that it did not apply or ensure. */
+  prune: (...kinds: Owns[]) => void;
+  /** Merge-patches an object that is not ours. Skips a no-op; `undefined` if the object is absent. */
+  patch: <K extends Writes>(
+    kind: K,
+    ref: Reference,
+    patch: MergePatchOf<InputOf<K>>,
+  ) => Promise<ObjectOf<K> | undefined>;
+
+  /** The status draft, written once after the pass if it differs. */
+  readonly status: StatusOf<For>;
+  setCondition: (condition: ConditionInput) => void;
+  /** The only way to drop a condition: one that is merely missing from the draft is kept. */
+  removeCondition: (type: string) => void;
+
+  event: (event: EventInput) => void;
+  readonly log: ReconcileLogger;
+  /** Keeps these values out of this pass's logs, status and events. Values of Secrets are already. */
+  redact: (...values: string[]) => void;
+  /** Fires at the time limit, when leadership is lost, and when shutdown runs out of patience. */
+  readonly signal: AbortSignal;
+  readonly trigger: Trigger;
+  /** The latest event of an explicit watch that selected this object. */
+  readonly lastWatchEvent: WatchEvent | undefined;
+  /** For anything else. Its writes obey the lease and time limit; its reads are live and not watched. */
+  readonly client: Client;
+}

@@ -1,0 +1,73 @@
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** Sets an own field, even one named `__proto__`. */
+export function setField(target: Record<string, unknown>, key: string, value: unknown): void {
+  if (key === "__proto__") {
+    Object.defineProperty(target, key, { value, writable: true, enumerable: true, configurable: true });
+  } else target[key] = value;
+}
+
+/** Reads an own field, never an inherited one such as `constructor`. */
+export function getField<T>(source: Readonly<Record<string, T>> | undefined, key: string): T | undefined {
+  return source !== undefined && Object.hasOwn(source, key) ? source[key] : undefined;
+}
+
+const LONG_NUMBER = /(?:^|[:,[])\s*-?\d{16}/;
+const INTEGER = /^-?\d{16,19}$/;
+
+/** `JSON.parse`, except that an int64 beyond 2^53 becomes a bigint and so keeps its digits. */
+export function parseJson(text: string): unknown {
+  // A reviver makes parsing five times slower, and few objects need one.
+  if (!LONG_NUMBER.test(text)) return JSON.parse(text);
+  return JSON.parse(text, (_key, value: unknown, context?: { source?: string }) => {
+    const source = context?.source ?? "";
+    return !Number.isSafeInteger(value) && INTEGER.test(source) ? BigInt(source) : value;
+  });
+}
+
+/** `JSON.stringify`, except that a bigint is written as a number. */
+export function stringifyJson(value: unknown): string {
+  try {
+    return JSON.stringify(value);
+  } catch {
+    const json = JSON as JSON & { rawJSON(text: string): unknown };
+    return JSON.stringify(value, (_key, field: unknown) =>
+      typeof field === "bigint" ? json.rawJSON(field.toString()) : field,
+    );
+  }
+}
+
+/** A mutable deep copy, as JSON would carry it: no `undefined` fields, and dates as text. */
+export function cloneJson<T>(value: T): T {
+  if (typeof value !== "object" || value === null) return value;
+  if (Array.isArray(value)) return value.map(cloneJson) as T;
+  if (value instanceof Date) return value.toJSON() as T;
+  const copy: Record<string, unknown> = {};
+  for (const key of Object.keys(value)) {
+    const field = (value as Record<string, unknown>)[key];
+    if (field !== undefined) setField(copy, key, cloneJson(field));
+  }
+  return copy as T;
+}
+
+/** Deep equality that ignores key order and treats an `undefined` field as absent. */
+export function jsonEqual(a: unknown, b: unknown): boolean {
+  if (a === b) return true;
+  if (Array.isArray(a)) {
+    return Array.isArray(b) && a.length === b.length && a.every((item, i) => jsonEqual(item, b[i]));
+  }
+  if (!isRecord(a) || !isRecord(b)) return false;
+  for (const key of Object.keys(a)) if (!jsonEqual(a[key], getField(b, key))) return false;
+  for (const key of Object.keys(b)) if (b[key] !== undefined && !Object.hasOwn(a, key)) return false;
+  return true;
+}
+
+export function deepFreeze<T>(value: T): T {
+  if (typeof value === "object" && value !== null) {
+    for (const key in value) deepFreeze(value[key]);
+    Object.freeze(value);
+  }
+  return value;
+}

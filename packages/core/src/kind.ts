@@ -1,0 +1,67 @@
+import type { KubeObject, ObjectMeta, Stored, UntypedObject } from "./object.ts";
+
+/** Names a resource of the API server, and carries the type of its objects. Plain data. */
+export interface Kind<T extends KubeObject = KubeObject, Input = T> {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly plural: string;
+  readonly namespaced: boolean;
+  /** Whether it has a `/status` subresource. */
+  readonly hasStatus: boolean;
+  /** The CustomResourceDefinition, for a kind made by `defineResource`. */
+  readonly definition?: KubeObject;
+  /** Returns the object with its spec parsed, or throws `InvalidObjectError`. Never mutates. */
+  validate?(object: KubeObject): Promise<T> | T;
+  /** Never set at run time. */
+  readonly "~types"?: { readonly object: T; readonly input: Input };
+}
+
+export type UntypedKind = Kind<UntypedObject>;
+
+/** An object of the kind, as read from the server. */
+export type ObjectOf<K extends Kind> = Stored<NonNullable<K["~types"]>["object"]>;
+
+/** An object of the kind, as written: fields with defaults may be left out. */
+export type InputOf<K extends Kind> = NonNullable<K["~types"]>["input"] & { metadata: ObjectMeta };
+
+export type StatusOf<K extends Kind> = "status" extends keyof NonNullable<K["~types"]>["object"]
+  ? unknown extends NonNullable<K["~types"]>["object"]["status"]
+    ? Record<string, unknown>
+    : NonNullable<NonNullable<K["~types"]>["object"]["status"]>
+  : Record<string, never>;
+
+/** An RFC 7386 merge patch: every field optional, `null` deletes, lists are replaced whole. */
+export type MergePatchOf<T> = T extends readonly unknown[]
+  ? T
+  : T extends object
+    ? { [Field in keyof T]?: MergePatchOf<T[Field]> | null }
+    : T;
+
+export interface KindDescription {
+  apiVersion: string;
+  kind: string;
+  plural: string;
+  namespaced: boolean;
+  /** Default: false. */
+  hasStatus?: boolean;
+}
+
+/** Describes a kind that someone else defines. Its objects are untyped unless `T` is given. */
+export function defineKind<T extends KubeObject = UntypedObject>(description: KindDescription): Kind<T> {
+  return { ...description, hasStatus: description.hasStatus ?? false };
+}
+
+/** The API group of an `apiVersion`; empty for the core group. */
+export function groupOf({ apiVersion }: { apiVersion: string }): string {
+  return apiVersion.slice(0, Math.max(0, apiVersion.indexOf("/")));
+}
+
+/** `configmaps`, `deployments.apps`: the same for every version of a resource. */
+export function resourceOf(kind: Kind): string {
+  const group = groupOf(kind);
+  return group ? `${kind.plural}.${group}` : kind.plural;
+}
+
+export function isSameKind(a: Kind, b: Kind): boolean {
+  return a.plural === b.plural && a.apiVersion === b.apiVersion;
+}

@@ -1,0 +1,48 @@
+import type { ReconcileContext } from "./context.ts";
+import type { Kind, ObjectOf } from "./kind.ts";
+import { type Outcome, resultOf } from "./result.ts";
+
+/** One step of a reconcile. `services` is what the operator's `setup` returned. */
+export type Handler<For extends Kind = Kind, Context = ReconcileContext<For>, Services = unknown> = (
+  object: ObjectOf<For>,
+  ctx: Context,
+  services: Services,
+) => Outcome | Promise<Outcome>;
+
+export interface Reconciler<For extends Kind = Kind, Context = ReconcileContext<For>, Services = unknown> {
+  for: For;
+  /**
+   * Moves the world toward the object's spec. Never called for a terminating object, nor twice at once for one.
+   *
+   * - Nothing: done until something that it read or owns changes.
+   * - `requeueAfter`: done, and called again after the delay.
+   * - `waiting`: not ready, and no failure.
+   * - An error: reported, and retried with backoff unless it is a `TerminalError`.
+   */
+  reconcile: Handler<NoInfer<For>, Context, Services>;
+}
+
+export interface Finalizer<For extends Kind = Kind, Context = ReconcileContext<For>, Services = unknown> {
+  /** `domain/name`. Stored on the object before its first reconcile. */
+  name: string;
+  /** Cleans up, and may run many times. An error or any `Result` keeps the finalizer. */
+  preRemove: Handler<For, Context, Services>;
+  /** Runs once after our own removal. It is not retried and is lost in a crash: tidy only memory here. */
+  postRemove?: (object: ObjectOf<For>, ctx: Context, services: Services) => void | Promise<void>;
+}
+
+/** True for the objects that a controller reconciles, so that several controllers can share a kind. */
+export type EventFilter<For extends Kind = Kind> = (object: ObjectOf<For>) => boolean;
+
+/** Runs handlers in order, stopping at the first error or `Result`. A chain is itself a handler. */
+export function chain<T, Context, Services = unknown>(
+  ...handlers: readonly ((object: T, ctx: Context, services: Services) => Outcome | Promise<Outcome>)[]
+): (object: T, ctx: Context, services: Services) => Promise<Outcome> {
+  return async (object, ctx, services) => {
+    for (const handler of handlers) {
+      const result = resultOf(await handler(object, ctx, services));
+      if (result) return result;
+    }
+    return undefined;
+  };
+}
