@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { realpath } from "node:fs/promises";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { findBinaries } from "./binaries.ts";
 import { ensureCredentials } from "./credentials.ts";
 import { ControlPlaneError, hasCode } from "./errors.ts";
@@ -9,7 +8,7 @@ import { startGuardian } from "./guardian.ts";
 import { LocalControlPlane } from "./local-control-plane.ts";
 import { acquireLock } from "./lock.ts";
 import { choosePorts } from "./ports.ts";
-import { runningProcesses } from "./process-record.ts";
+import { killProcesses, runningProcesses } from "./process-record.ts";
 import {
   createTemporaryDirectory,
   nameTemporaryDirectory,
@@ -94,14 +93,7 @@ export async function stopControlPlane(directory: string): Promise<boolean> {
   if (!existsSync(directory)) return false;
   const path = await realpath(directory);
   const pids = await runningProcesses(path);
-  for (const pid of pids) {
-    try {
-      process.kill(pid, "SIGKILL");
-    } catch (error) {
-      if (!hasCode(error, "ESRCH")) throw error;
-    }
-  }
-  while ((await runningProcesses(path)).length > 0) await sleep(20);
+  await killProcesses(pids);
   await removeIfTemporary(path);
   return pids.length > 0;
 }

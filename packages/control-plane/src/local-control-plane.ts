@@ -10,7 +10,7 @@ import {
 } from "./commands.ts";
 import { ControlPlaneError } from "./errors.ts";
 import { saveKubeconfig } from "./kubeconfig.ts";
-import { apiServerReady, controllerManagerReady } from "./readiness.ts";
+import { apiServerReady, controllerManagerReady, etcdListening } from "./readiness.ts";
 import type { Command, Program, Supervisor } from "./supervisor.ts";
 import type { ControlPlane, ControlPlaneOptions, KubeconfigOptions } from "./types.ts";
 
@@ -103,8 +103,10 @@ export class LocalControlPlane implements ControlPlane {
   async #startApiServer(signal: AbortSignal): Promise<void> {
     if (this.#apiServer?.isRunning()) return;
     const { options, supervisor } = this.#parts;
-    // etcd comes up while the API server is still loading.
-    if (!this.#etcd?.isRunning()) this.#etcd = supervisor.start(etcdCommand(this.#parts, options));
+    if (!this.#etcd?.isRunning()) {
+      this.#etcd = supervisor.start(etcdCommand(this.#parts, options));
+      await etcdListening(this.#parts.ports.etcd, { programs: [this.#etcd], signal });
+    }
     const command = apiServerCommand(this.#parts, options);
     this.#apiServer = await this.#launch(command, { needs: this.#etcd, ready: apiServerReady, signal });
   }

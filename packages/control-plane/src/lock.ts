@@ -1,17 +1,10 @@
 import { lstat, lutimes, readlink, rm, symlink } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hasCode } from "./errors.ts";
+import { isAlive } from "./process-record.ts";
 
 const heartbeatMs = 2000;
 const abandonedAfterMs = 60_000;
-
-function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return hasCode(error, "EPERM");
-  }
-}
 
 async function isAbandoned(path: string): Promise<boolean> {
   try {

@@ -2,7 +2,33 @@ import { execFile } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join, sep } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
+import { hasCode } from "./errors.ts";
+
+const reapingTimeoutMs = 3000;
+
+export function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return hasCode(error, "EPERM");
+  }
+}
+
+/** Kills processes that need not be this one's children, and waits until their ports are free. */
+export async function killProcesses(pids: number[]): Promise<void> {
+  for (const pid of pids) {
+    try {
+      process.kill(pid, "SIGKILL");
+    } catch (error) {
+      if (!hasCode(error, "ESRCH")) throw error;
+    }
+  }
+  // Bounded, because in a container nothing may ever reap an orphan.
+  const deadline = performance.now() + reapingTimeoutMs;
+  while (pids.some(isAlive) && performance.now() < deadline) await sleep(20);
+}
 
 export function recordProcesses(directory: string, pids: number[]): void {
   writeFileSync(join(directory, "pids"), pids.join(" "));

@@ -1,6 +1,8 @@
 import { randomUUID } from "node:crypto";
+import { once } from "node:events";
 import type { IncomingMessage } from "node:http";
 import { Agent, request } from "node:https";
+import { connect } from "node:net";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Program } from "./supervisor.ts";
@@ -8,7 +10,7 @@ import type { ControlPlane } from "./types.ts";
 
 const deadlineSeconds = 120;
 const requestTimeoutMs = 5000;
-const pollMs = 50;
+const pollMs = 25;
 
 interface Expectation {
   path: string;
@@ -62,7 +64,6 @@ async function meet(
 ): Promise<void> {
   const { ca, cert, key } = credentials;
   const agent = new Agent({ ca, cert, key, keepAlive: true });
-  const deadline = performance.now() + deadlineSeconds * 1000;
 
   async function isMet(expectation: Expectation): Promise<boolean> {
     const { path, body } = expectation;
@@ -81,18 +82,33 @@ async function meet(
   }
 
   try {
-    for (const expectation of expectations) {
-      while (!(await isMet(expectation).catch(() => false))) {
-        signal.throwIfAborted();
-        // What a program needs is blamed before the program itself.
-        const ended = programs.findLast((program) => !program.isRunning());
-        if (ended) throw ended.failure("exited");
-        if (performance.now() > deadline)
-          throw programs[0].failure(`was not ready after ${deadlineSeconds} s`);
-        await sleep(pollMs);
-      }
-    }
+    for (const expectation of expectations) await poll(() => isMet(expectation), { programs, signal });
   } finally {
     agent.destroy();
+  }
+}
+
+/** An API server that finds etcd's port closed backs off for a whole second. */
+export function etcdListening(port: number, wait: Pick<Wait, "programs" | "signal">): Promise<void> {
+  return poll(async () => {
+    const socket = connect(port, "127.0.0.1");
+    await once(socket, "connect");
+    socket.destroy();
+    return true;
+  }, wait);
+}
+
+async function poll(
+  check: () => Promise<boolean>,
+  { programs, signal }: Pick<Wait, "programs" | "signal">,
+): Promise<void> {
+  const deadline = performance.now() + deadlineSeconds * 1000;
+  while (!(await check().catch(() => false))) {
+    signal.throwIfAborted();
+    // What a program needs is blamed before the program itself.
+    const ended = programs.findLast((program) => !program.isRunning());
+    if (ended) throw ended.failure("exited");
+    if (performance.now() > deadline) throw programs[0].failure(`was not ready after ${deadlineSeconds} s`);
+    await sleep(pollMs);
   }
 }

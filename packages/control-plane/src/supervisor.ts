@@ -12,7 +12,6 @@ export interface Command {
 }
 
 export interface Program {
-  readonly name: string;
   isRunning(): boolean;
   /** An error that ends with the last lines of the program's log. */
   failure(what: string): ControlPlaneError;
@@ -56,7 +55,6 @@ export class Supervisor {
       child.once("exit", forget).once("error", forget);
     });
     const program: Program = {
-      name,
       isRunning: () => this.#running.has(child),
       failure: (what) =>
         describeFailure(`${name} ${what}`, readFileSync(logPath).subarray(logStart).toString()),
