@@ -1,1 +1,1 @@
-export {};
+export { type StatusUpdate, updateStatus, type UpdateStatusOptions } from "./update-status.ts";
