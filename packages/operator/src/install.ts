@@ -1,0 +1,79 @@
+import {
+  type Client,
+  CustomResourceDefinition,
+  getCondition,
+  type KubeObject,
+  messageOf,
+  type RequestOptions,
+  ServiceAccount,
+  sleep,
+  systemClock,
+  type TokenRequest,
+  type ObjectRef,
+} from "@keelson/core";
+
+const SERVED_WITHIN = 60_000;
+const TOKEN_SECONDS = 365 * 24 * 3600;
+
+/** Applies objects in order. Goes past a CustomResourceDefinition only once its kind can be used. */
+export async function installObjects(
+  client: Client,
+  objects: readonly KubeObject[],
+  { signal }: RequestOptions = {},
+): Promise<void> {
+  const options = { fieldManager: "keelson-install", force: true, signal };
+  for (const object of objects) {
+    const { apiVersion = "", kind = "", metadata = {} } = object;
+    if (kind === CustomResourceDefinition.kind) {
+      const input = { ...(object as CustomResourceDefinition), metadata };
+      const applied = await client.apply(CustomResourceDefinition, input, options);
+      await whenServed(client, applied.metadata.name, signal);
+    } else {
+      const served = await client.discover({ apiVersion, kind }, { signal });
+      await client.apply(served, { ...object, metadata }, options);
+    }
+  }
+}
+
+async function whenServed(client: Client, name: string, signal: AbortSignal | undefined): Promise<void> {
+  const deadline = systemClock.monotonic() + SERVED_WITHIN;
+  for (;;) {
+    try {
+      return await assertServed(client, name, signal);
+    } catch (cause) {
+      signal?.throwIfAborted();
+      if (systemClock.monotonic() > deadline) {
+        throw new Error(`The API server does not serve ${name}: ${messageOf(cause)}`, { cause });
+      }
+    }
+    await sleep(systemClock, 50, signal);
+  }
+}
+
+async function assertServed(client: Client, name: string, signal: AbortSignal | undefined): Promise<void> {
+  const definition = await client.get(CustomResourceDefinition, { name }, { signal });
+  if (!definition || getCondition(definition, "Established")?.status !== "True") {
+    throw new Error(`it is not established (${getCondition(definition, "NamesAccepted")?.message})`);
+  }
+  const { group, names, versions } = definition.spec;
+  for (const version of versions.filter(({ served }) => served)) {
+    const type = { apiVersion: `${group}/${version.name}`, kind: names.kind };
+    await client.list(await client.discover(type, { signal }), { metadataOnly: true, signal });
+  }
+}
+
+/** A token that outlasts any local control plane. */
+export async function requestToken(
+  client: Client,
+  { namespace = "default", name }: ObjectRef,
+  { signal }: RequestOptions = {},
+): Promise<string> {
+  const account = `${encodeURIComponent(namespace)}/${ServiceAccount.plural}/${encodeURIComponent(name)}`;
+  const answer = await client.request({
+    method: "POST",
+    path: `/api/v1/namespaces/${account}/token`,
+    body: { spec: { expirationSeconds: TOKEN_SECONDS } },
+    signal,
+  });
+  return (answer as Required<TokenRequest>).status.token;
+}
