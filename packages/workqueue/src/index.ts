@@ -1,1 +1,9 @@
-export {};
+export type { RateLimit } from "./rate-limiter.ts";
+export {
+  type AddOptions,
+  type HeldKey,
+  type QueueObserver,
+  type RetryOptions,
+  WorkQueue,
+  type WorkQueueOptions,
+} from "./work-queue.ts";
