@@ -1,0 +1,232 @@
+import {
+  keyOf,
+  type Kind,
+  type ObjectOf,
+  type ObjectRef,
+  resourceOf,
+  type Runnable,
+  type Stored,
+  type WatchEvent,
+} from "@keelson/core";
+import { InformerStoppedError } from "./errors.ts";
+import { type Listing, ListWatch, type ListWatchOptions } from "./list-watch.ts";
+import { type IndexFunction, Store } from "./store.ts";
+import { dropManagedFields, prepareForStore } from "./transform.ts";
+
+export interface InformerOptions<K extends Kind = Kind> extends ListWatchOptions<K> {
+  /** Applied to each object as it arrives, which it may mutate. Default: `dropManagedFields`. */
+  transform?(this: void, object: ObjectOf<K>): ObjectOf<K>;
+  indexes?: Record<string, IndexFunction<ObjectOf<K>>>;
+}
+
+/** Called synchronously, after the store has changed. */
+export interface InformerHandler<T = Stored> {
+  /** `initial` marks the objects of the first list, and those replayed to a late subscriber. */
+  onEvent(event: WatchEvent<T>, initial: boolean): void;
+  /** After each complete list and its events. A late subscriber gets one after its replay. */
+  onListed?(): void;
+  /** After each failed attempt. A late subscriber is told of the current failure. */
+  onError?(error: unknown): void;
+}
+
+interface Subscription<T> {
+  readonly handler: InformerHandler<T>;
+  active: boolean;
+}
+
+function isSameVersion(a: Stored, b: Stored): boolean {
+  return a.metadata.resourceVersion === b.metadata.resourceVersion && a.metadata.uid === b.metadata.uid;
+}
+
+/**
+ * A cache of one kind in one scope. Guarantees: it only ever holds a state that the server had,
+ * its objects are deep-frozen, and replaying a subscriber's events gives exactly its contents.
+ */
+export class Informer<K extends Kind = Kind> implements Runnable {
+  readonly kind: K;
+  readonly #options: InformerOptions<K>;
+  readonly #listWatch: ListWatch<K>;
+  readonly #store: Store<ObjectOf<K>>;
+  readonly #syncWaiters = new Set<() => void>();
+  /** Replaced, never mutated: one who subscribes during a delivery has had its events in the replay. */
+  #subscriptions: readonly Subscription<ObjectOf<K>>[] = [];
+  #hasSynced = false;
+  #hasStopped = false;
+
+  constructor(options: InformerOptions<K>) {
+    this.kind = options.kind;
+    this.#options = options;
+    this.#listWatch = new ListWatch(options, {
+      list: (signal) => this.#list(signal),
+      change: (type, object) => this.#change(type === "DELETED", object),
+      failed: (error) => this.#notify(this.#subscriptions, (handler) => handler.onError?.(error)),
+    });
+    this.#store = new Store(this.#listWatch.failureLog);
+    for (const [name, valuesOf] of Object.entries(options.indexes ?? {})) this.addIndex(name, valuesOf);
+  }
+
+  get hasSynced(): boolean {
+    return this.#hasSynced;
+  }
+
+  /** The current failure; `undefined` when healthy. */
+  get error(): unknown {
+    return this.#listWatch.error;
+  }
+
+  /** How far the store has got. Updated before handlers run. */
+  get resourceVersion(): string | undefined {
+    return this.#listWatch.resourceVersion;
+  }
+
+  get size(): number {
+    return this.#store.objects.size;
+  }
+
+  /** Retries every failure until `signal` fires. An informer runs once. */
+  async run(signal: AbortSignal): Promise<void> {
+    await this.#listWatch.run(signal);
+    this.#hasStopped = true;
+    for (const wake of this.#syncWaiters) wake();
+  }
+
+  /** Waits for the first complete list. Rejects only when `signal` fires or the informer stops first. */
+  async whenSynced(signal?: AbortSignal): Promise<void> {
+    if (!this.#hasSynced && !this.#hasStopped && !signal?.aborted) {
+      const { promise, resolve } = Promise.withResolvers<void>();
+      const wake = (): void => resolve();
+      this.#syncWaiters.add(wake);
+      signal?.addEventListener("abort", wake);
+      await promise;
+      this.#syncWaiters.delete(wake);
+      signal?.removeEventListener("abort", wake);
+    }
+    if (this.#hasSynced) return;
+    signal?.throwIfAborted();
+    throw new InformerStoppedError(resourceOf(this.kind), { cause: this.error });
+  }
+
+  /** A key is `namespace/name`, or `name` for a cluster-scoped kind. */
+  get(key: string | ObjectRef): ObjectOf<K> | undefined {
+    if (typeof key === "string") return this.#store.objects.get(key);
+    return this.#store.objects.get(this.kind.namespaced ? keyOf(key) : key.name);
+  }
+
+  list(): ObjectOf<K>[] {
+    return [...this.#store.objects.values()];
+  }
+
+  keys(): Iterable<string> {
+    return this.#store.objects.keys();
+  }
+
+  /** Works at any time. A name that is already taken keeps its first function. */
+  addIndex(name: string, valuesOf: IndexFunction<ObjectOf<K>>): void {
+    this.#store.addIndex(name, valuesOf);
+  }
+
+  byIndex(name: string, value: string): ObjectOf<K>[] {
+    return this.#store.byIndex(name, value);
+  }
+
+  /** Replays the present objects before it returns. Returns a function that unsubscribes. */
+  subscribe(handler: InformerHandler<ObjectOf<K>>): () => void {
+    const subscription = { handler, active: true };
+    const newcomer = [subscription];
+    this.#subscriptions = [...this.#subscriptions, subscription];
+    const time = this.#listWatch.clock.now();
+    for (const object of this.#store.objects.values())
+      this.#deliver(newcomer, { type: "created", object, time }, true);
+    if (this.#hasSynced) this.#notify(newcomer, () => handler.onListed?.());
+    if (this.error !== undefined) this.#notify(newcomer, () => handler.onError?.(this.error));
+    return () => {
+      subscription.active = false;
+      this.#subscriptions = this.#subscriptions.filter((other) => other !== subscription);
+    };
+  }
+
+  async #list(signal: AbortSignal): Promise<Listing> {
+    const { client, metadataOnly } = this.#options;
+    const listed = new Map<string, ObjectOf<K>>();
+    let resourceVersion = "";
+    for await (const page of client.listPages(this.kind, {
+      ...this.#listWatch.scope,
+      metadataOnly,
+      signal,
+    })) {
+      resourceVersion = page.resourceVersion;
+      for (const object of page.items) {
+        const key = keyOf(object.metadata);
+        const stored = this.get(key);
+        listed.set(key, stored && isSameVersion(stored, object) ? stored : this.#prepare(object));
+      }
+    }
+    return { resourceVersion, commit: () => this.#replace(listed) };
+  }
+
+  /** The whole list is stored before any handler runs, so none sees a mixture of two states. */
+  #replace(listed: Map<string, ObjectOf<K>>): void {
+    const events: WatchEvent<ObjectOf<K>>[] = [];
+    const time = this.#listWatch.clock.now();
+    for (const [key, object] of this.#store.objects) {
+      if (listed.has(key)) continue;
+      this.#store.delete(key);
+      events.push({ type: "deleted", object, time });
+    }
+    for (const [key, object] of listed) events.push(...this.#put(key, object, time));
+    listed.clear();
+
+    const initial = !this.#hasSynced;
+    const audience = this.#subscriptions;
+    this.#hasSynced = true;
+    for (const event of events) this.#deliver(audience, event, initial);
+    this.#notify(audience, (handler) => handler.onListed?.());
+    for (const wake of this.#syncWaiters) wake();
+  }
+
+  #change(isDeleted: boolean, received: ObjectOf<K>): void {
+    const key = keyOf(received.metadata);
+    const time = this.#listWatch.clock.now();
+    const audience = this.#subscriptions;
+    if (!isDeleted) {
+      for (const event of this.#put(key, this.#prepare(received), time))
+        this.#deliver(audience, event, false);
+    } else if (this.#store.objects.has(key)) {
+      this.#store.delete(key);
+      this.#deliver(audience, { type: "deleted", object: this.#prepare(received), time }, false);
+    }
+  }
+
+  #put(key: string, object: ObjectOf<K>, time: number): WatchEvent<ObjectOf<K>>[] {
+    const previous = this.get(key);
+    if (previous && isSameVersion(previous, object)) return [];
+    this.#store.set(key, object);
+    if (!previous) return [{ type: "created", object, time }];
+    if (previous.metadata.uid === object.metadata.uid) return [{ type: "updated", object, previous, time }];
+    return [
+      { type: "deleted", object: previous, time },
+      { type: "created", object, time },
+    ];
+  }
+
+  #prepare(object: ObjectOf<K>): ObjectOf<K> {
+    return prepareForStore(object, this.#options.transform ?? dropManagedFields, this.#listWatch.failureLog);
+  }
+
+  #deliver(
+    audience: readonly Subscription<ObjectOf<K>>[],
+    event: WatchEvent<ObjectOf<K>>,
+    initial: boolean,
+  ): void {
+    Object.freeze(event);
+    this.#notify(audience, (handler) => handler.onEvent(event, initial));
+  }
+
+  #notify(
+    audience: readonly Subscription<ObjectOf<K>>[],
+    call: (handler: InformerHandler<ObjectOf<K>>) => unknown,
+  ): void {
+    for (const { handler, active } of audience)
+      if (active) this.#listWatch.failureLog.guard(() => call(handler));
+  }
+}

@@ -1,0 +1,225 @@
+import {
+  type Clock,
+  ConfigurationError,
+  exponentialBackoff,
+  isApiError,
+  type Kind,
+  type Logger,
+  messageOf,
+  type ObjectOf,
+  resourceOf,
+  type Scope,
+  silentLogger,
+  sleep,
+  systemClock,
+  withFields,
+} from "@keelson/core";
+import { WatchEndedError } from "./errors.ts";
+import { FailureLog } from "./failure-log.ts";
+import { canonicalScope, type Source } from "./source.ts";
+
+export interface ListWatchOptions<K extends Kind> extends Source<K> {
+  clock?: Clock;
+  logger?: Logger;
+}
+
+/** A finished list that has had no effect yet. */
+export interface Listing {
+  resourceVersion: string;
+  commit(): void;
+}
+
+export interface Sink<T> {
+  list(signal: AbortSignal): Promise<Listing>;
+  change(type: "ADDED" | "MODIFIED" | "DELETED", object: T): void;
+  failed(error: unknown): void;
+}
+
+interface WatchEnd {
+  /** `undefined` for a clean end. */
+  error: unknown;
+  /** Whether it delivered something, or stayed open long enough to be trusted. */
+  worked: boolean;
+}
+
+type Step = "list" | "watch";
+
+const FAILED = "Cannot follow changes; retrying";
+/** Each request uses up this many milliseconds, however soon it ends. */
+const REQUEST_INTERVAL = 1000;
+const SHORTEST_PROOF = 1000;
+const LONGEST_PROOF = 30_000;
+/** How long past `timeoutSeconds` the server gets to end a watch by itself. */
+const DEADLINE_GRACE = 10_000;
+const backoff = exponentialBackoff({ initial: 1000, max: 4000, jitter: 0.25 });
+
+/** Whether watching from the same version again is pointless. */
+function needsList(error: unknown): boolean {
+  if (!isApiError(error)) return false;
+  // After a 404, a definition that comes back shares no history with the one that was deleted.
+  return (
+    error.code === 410 ||
+    error.code === 404 ||
+    error.causes.some(({ reason }) => reason === "ResourceVersionTooLarge")
+  );
+}
+
+/** Lists, watches from there, and lists again when the server has lost the history in between. */
+export class ListWatch<K extends Kind> {
+  readonly scope: Scope;
+  readonly clock: Clock;
+  readonly failureLog: FailureLog;
+  readonly #source: Source<K>;
+  readonly #sink: Sink<ObjectOf<K>>;
+  readonly #logger: Logger;
+  #resourceVersion: string | undefined;
+  #failure: { step: Step; error: unknown } | undefined;
+  /** Only a working watch resets this, so that lists between failing watches back off too. */
+  #failures = 0;
+  /** How long a silent watch must stay open to count as working. */
+  #proof = SHORTEST_PROOF;
+  #started = false;
+
+  constructor(options: ListWatchOptions<K>, sink: Sink<ObjectOf<K>>) {
+    this.#source = options;
+    this.#sink = sink;
+    this.scope = canonicalScope(options);
+    this.clock = options.clock ?? systemClock;
+    this.#logger = withFields(options.logger ?? silentLogger, {
+      resource: resourceOf(options.kind),
+      ...this.scope,
+    });
+    this.failureLog = new FailureLog(this.#logger, this.clock);
+  }
+
+  get resourceVersion(): string | undefined {
+    return this.#resourceVersion;
+  }
+
+  get error(): unknown {
+    return this.#failure?.error;
+  }
+
+  /** Throws at once if it has run before. */
+  run(signal: AbortSignal): Promise<void> {
+    if (this.#started) {
+      throw new ConfigurationError(
+        `This watch of ${resourceOf(this.#source.kind)} has already run: make a new one`,
+      );
+    }
+    this.#started = true;
+    return this.#loop(signal);
+  }
+
+  async #loop(signal: AbortSignal): Promise<void> {
+    let next: Step = "list";
+    while (!signal.aborted) {
+      const startedAt = this.clock.monotonic();
+      const failuresBefore = this.#failures;
+      const lists: boolean = next === "list";
+      const watches = !lists || (await this.#list(signal));
+      if (watches && !signal.aborted) next = await this.#watch(lists, signal);
+
+      const earliest = startedAt + (lists && watches ? 2 : 1) * REQUEST_INTERVAL;
+      const penalty = this.#failures > failuresBefore ? backoff(this.#failures) : 0;
+      const delay = Math.max(penalty, earliest - this.clock.monotonic());
+      if (delay > 0) await sleep(this.clock, delay, signal);
+    }
+  }
+
+  async #list(signal: AbortSignal): Promise<boolean> {
+    let listing: Listing;
+    try {
+      listing = await this.#sink.list(signal);
+    } catch (error) {
+      if (!signal.aborted) this.#fail("list", error);
+      return false;
+    }
+    if (signal.aborted) return false;
+    this.#resourceVersion = listing.resourceVersion;
+    if (this.#failure?.step === "list") this.#recover();
+    listing.commit();
+    return true;
+  }
+
+  async #watch(followsList: boolean, signal: AbortSignal): Promise<Step> {
+    const startedAt = this.clock.monotonic();
+    const { error, worked } = await this.#stream(signal);
+    const lived = this.clock.monotonic() - startedAt;
+    // A silent watch looks like one that is slow to fail, so the next has to outlive this one's failure.
+    const failedSlowly = error !== undefined && lived < LONGEST_PROOF;
+    this.#proof = failedSlowly ? Math.min(LONGEST_PROOF, SHORTEST_PROOF + 1.5 * lived) : SHORTEST_PROOF;
+
+    const next = needsList(error) ? "list" : "watch";
+    if (signal.aborted) return next;
+    // Losing history is routine, unless it is the history of a list just taken.
+    if (worked || (next === "list" && !followsList)) {
+      if (error !== undefined) this.#logger.debug("The watch broke", { next, error: messageOf(error) });
+    } else if (error === undefined && lived >= SHORTEST_PROOF) this.#watchWorks();
+    else this.#fail("watch", error ?? new WatchEndedError(resourceOf(this.#source.kind), "ended at once"));
+    return next;
+  }
+
+  /** One watch request, to its end. */
+  async #stream(signal: AbortSignal): Promise<WatchEnd> {
+    const { client, kind, metadataOnly } = this.#source;
+    const end: WatchEnd = { error: undefined, worked: false };
+    const request = new AbortController();
+    const stop = (): void => request.abort();
+    const trust = (): void => {
+      end.worked = true;
+      this.#watchWorks();
+    };
+    const timeoutSeconds = 60 + Math.floor(Math.random() * 31);
+    const proof = this.clock.setTimer(this.#proof, trust);
+    const deadline = this.clock.setTimer(timeoutSeconds * 1000 + DEADLINE_GRACE, () => {
+      end.error = new WatchEndedError(resourceOf(kind), "went silent");
+      stop();
+    });
+    signal.addEventListener("abort", stop);
+    try {
+      const resourceVersion = this.#resourceVersion ?? "";
+      const options = {
+        ...this.scope,
+        metadataOnly,
+        resourceVersion,
+        timeoutSeconds,
+        signal: request.signal,
+      };
+      for await (const event of client.watch(kind, options)) {
+        if (signal.aborted) break;
+        if (!end.worked) trust();
+        if (event.type === "BOOKMARK") this.#resourceVersion = event.resourceVersion;
+        else {
+          this.#resourceVersion = event.object.metadata.resourceVersion;
+          this.#sink.change(event.type, event.object);
+        }
+      }
+    } catch (error) {
+      end.error ??= error;
+    } finally {
+      proof.cancel();
+      deadline.cancel();
+      signal.removeEventListener("abort", stop);
+    }
+    return end;
+  }
+
+  #watchWorks(): void {
+    this.#failures = 0;
+    if (this.#failure) this.#recover();
+  }
+
+  #recover(): void {
+    this.#failure = undefined;
+    this.failureLog.forget(FAILED);
+    this.#logger.info("Following changes again");
+  }
+
+  #fail(step: Step, error: unknown): void {
+    this.#failures++;
+    this.#failure = { step, error };
+    this.failureLog.failed(FAILED, error);
+    this.#sink.failed(error);
+  }
+}

@@ -1,0 +1,28 @@
+import { type Client, formatSelector, type Kind, type Scope } from "@keelson/core";
+
+/** Which objects to follow, and as whom. */
+export interface Source<K extends Kind = Kind> extends Scope {
+  client: Pick<Client, "listPages" | "watch">;
+  kind: K;
+  /** Objects then hold only `apiVersion`, `kind` and `metadata`. Default: false. */
+  metadataOnly?: boolean;
+}
+
+const UNESCAPED_COMMA = /(?<!\\),/;
+
+/** One spelling for equal scopes. Throws on an invalid label selector. */
+export function canonicalScope({ kind, namespace, labelSelector, fieldSelector }: Source): Scope {
+  return {
+    namespace: kind.namespaced ? namespace : undefined,
+    labelSelector: formatSelector(labelSelector ?? "") || undefined,
+    fieldSelector: fieldSelector || undefined,
+  };
+}
+
+/** Equal for two sources that ask a client for the same objects in the same form. */
+export function sharingKey(source: Source): string {
+  const { namespace, labelSelector, fieldSelector } = canonicalScope(source);
+  const fields = fieldSelector?.split(UNESCAPED_COMMA).sort();
+  const { kind, metadataOnly = false } = source;
+  return JSON.stringify([kind.apiVersion, kind.plural, metadataOnly, namespace, labelSelector, fields]);
+}
