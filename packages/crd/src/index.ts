@@ -1,1 +1,12 @@
-export {};
+export { defineResource } from "./define-resource.ts";
+export type {
+  ResourceInput,
+  ResourceKind,
+  ResourceObject,
+  ResourceOptions,
+  ResourceStatus,
+} from "./define-resource.ts";
+export { ResourceDefinitionError } from "./definition-error.ts";
+export type { ResourceSchema } from "./json-schema.ts";
+export { atomicMap, immutable, intOrString, listMap, listSet, type Marker, rule } from "./markers.ts";
+export type { PrinterColumn } from "./printer-columns.ts";

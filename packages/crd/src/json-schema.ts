@@ -1,0 +1,107 @@
+import { isDeepStrictEqual } from "node:util";
+import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec";
+import { ResourceDefinitionError } from "./definition-error.ts";
+
+/** A Standard Schema that can also describe itself as JSON Schema, as zod's can. */
+export type ResourceSchema = StandardSchemaV1 & StandardJSONSchemaV1;
+
+/** The keywords of JSON Schema 2020-12 that need translating. */
+export interface JsonSchema {
+  [keyword: string]: unknown;
+  $ref?: string;
+  type?: string | string[];
+  enum?: unknown[];
+  format?: string;
+  pattern?: string;
+  minimum?: number;
+  maximum?: number;
+  exclusiveMinimum?: number;
+  exclusiveMaximum?: number;
+  items?: JsonSchema | boolean;
+  prefixItems?: JsonSchema[];
+  properties?: Record<string, JsonSchema | boolean>;
+  additionalProperties?: JsonSchema | boolean;
+  propertyNames?: JsonSchema;
+  required?: string[];
+  allOf?: JsonSchema[];
+  anyOf?: JsonSchema[];
+  oneOf?: JsonSchema[];
+}
+
+/** Holds a problem found while exporting, until the walk that knows the field's path reaches it. */
+export const PROBLEM = "x-keelson-problem";
+
+interface ZodDefinition {
+  pattern?: RegExp;
+  innerType?: StandardSchemaV1;
+  checks?: ZodNode[];
+}
+
+interface ZodNode {
+  _zod: { def: ZodDefinition };
+}
+
+export function toJsonSchema(schema: ResourceSchema, field: string): JsonSchema {
+  const standard = schema?.["~standard"];
+  if (!standard?.jsonSchema) {
+    throw new ResourceDefinitionError(
+      field,
+      "must be a Standard Schema with JSON Schema, such as z.object({})",
+    );
+  }
+  const libraryOptions = standard.vendor === "zod" ? zodOptions() : undefined;
+  const convert = (): JsonSchema => standard.jsonSchema.input({ target: "draft-2020-12", libraryOptions });
+  try {
+    const json = convert();
+    markChangingDefaults(json, convert());
+    return json;
+  } catch (cause) {
+    throw new ResourceDefinitionError(field, `has no JSON Schema: ${String(cause)}`, { cause });
+  }
+}
+
+/** Whether the schema takes the value; undefined if it can only tell asynchronously. */
+export function accepts(schema: StandardSchemaV1, value: unknown): boolean | undefined {
+  const result = schema["~standard"].validate(value);
+  if (!(result instanceof Promise)) return !result.issues;
+  result.catch(() => {});
+  return undefined;
+}
+
+/** Recovers what zod's export would lose: which field has no JSON form, and the flags of patterns. */
+function zodOptions(): Record<string, unknown> {
+  return {
+    unrepresentable: ({ message }: { message: string }): JsonSchema => ({
+      [PROBLEM]: `is not JSON (${message}): use a string, number, boolean, array or object`,
+    }),
+    override({ zodSchema, jsonSchema }: { zodSchema: ZodNode; jsonSchema: JsonSchema }): void {
+      const { def } = zodSchema._zod;
+      for (const { pattern } of [def, ...(def.checks ?? []).map((check) => check._zod.def)]) {
+        const flags = pattern?.flags.replaceAll(/[^ims]/g, "");
+        if (!flags) continue;
+        for (const holder of [jsonSchema, ...(jsonSchema.allOf ?? [])]) {
+          if (holder.pattern === pattern?.source) holder.pattern = `(?${flags})${holder.pattern}`;
+        }
+      }
+      const given = jsonSchema.default;
+      if (def.innerType && given !== undefined && accepts(def.innerType, given) === false) {
+        jsonSchema[PROBLEM] = "has a default that its own schema rejects";
+      }
+    },
+  };
+}
+
+/** A CRD holds one constant, so a default such as a fresh UUID would be shared by every object. */
+function markChangingDefaults(first: unknown, second: unknown): void {
+  if (!isContainer(first) || !isContainer(second)) return;
+  for (const [key, value] of Object.entries(first)) {
+    if (key === "default" && !isDeepStrictEqual(value, second[key])) {
+      first[PROBLEM] = "has a default that differs each time: use a constant, or compute it when reconciling";
+    } else markChangingDefaults(value, second[key]);
+  }
+}
+
+/** An object or an array. */
+export function isContainer(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null;
+}
