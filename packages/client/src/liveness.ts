@@ -1,0 +1,32 @@
+import type { Timer } from "@keelson/core";
+
+const PING_AFTER_SECONDS = 4;
+export const SILENCE_LIMIT_SECONDS = 11;
+
+/**
+ * Counts the seconds in which this process could listen. A pause of any length counts as one, and
+ * sockets are read between any two, so our own stall is never blamed on the server.
+ */
+export function everyWakingSecond(tick: () => void): Timer {
+  const interval = setInterval(tick, 1000).unref();
+  return { cancel: () => clearInterval(interval) };
+}
+
+export interface Peer {
+  bytesRead(): number;
+  ping(): void;
+  onSilent(): void;
+}
+
+/** Returns the check to run every waking second. */
+export function silenceCheck(peer: Peer): () => void {
+  let seen = peer.bytesRead();
+  let quietSeconds = 0;
+  return () => {
+    const read = peer.bytesRead();
+    quietSeconds = read === seen ? quietSeconds + 1 : 0;
+    seen = read;
+    if (quietSeconds === PING_AFTER_SECONDS) peer.ping();
+    else if (quietSeconds === SILENCE_LIMIT_SECONDS) peer.onSilent();
+  };
+}
