@@ -57,7 +57,7 @@ export function useCluster({ controllerManager = false, crds = [] }: ClusterOpti
 
   afterAll(async () => {
     try {
-      await admin?.close();
+      admin?.close();
     } finally {
       await plane?.stop();
     }
