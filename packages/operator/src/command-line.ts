@@ -1,0 +1,53 @@
+import { isApiError, isConfigurationError, isConnectionError } from "@keelson/core";
+import { Command, CommanderError } from "commander";
+import { addCrdsCommand } from "./commands/crds.ts";
+import { addDevCommand } from "./commands/dev.ts";
+import { addManifestsCommand } from "./commands/manifests.ts";
+import { addRunCommand } from "./commands/run.ts";
+import { checkOperator, type Operator } from "./operator.ts";
+
+/**
+ * Gives an operator its command line, and runs the command in `args`.
+ *
+ * Never rejects and never exits: a failure is printed, and sets `process.exitCode`.
+ */
+export async function runOperator(
+  operator: Operator,
+  args: readonly string[] = process.argv.slice(2),
+): Promise<void> {
+  try {
+    checkOperator(operator);
+    const program = createProgram(operator);
+    if (args.length === 0) program.outputHelp();
+    else await program.parseAsync(args, { from: "user" });
+  } catch (error) {
+    process.exitCode = report(error);
+  }
+}
+
+function createProgram(operator: Operator): Command {
+  const program = new Command(operator.name)
+    .description("A Kubernetes operator")
+    .exitOverride()
+    .configureOutput({ outputError: (text) => console.error(oneLine(text)) });
+  if (operator.version) program.version(operator.version);
+  for (const add of [addRunCommand, addDevCommand, addManifestsCommand, addCrdsCommand])
+    add(program, operator);
+  return program;
+}
+
+/** Prints the failure, with a stack only where it may be a bug, and gives the exit code. */
+function report(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode;
+  if (isConfigurationError(error) || isApiError(error) || isConnectionError(error)) {
+    console.error(`error: ${oneLine(error.message)}`);
+  } else if (error instanceof Error && error.name === "ControlPlaneError") {
+    // Known by name, since its package is loaded only by `dev`. A program's own output may follow.
+    console.error(`error: ${error.message}`);
+  } else console.error(error);
+  return 1;
+}
+
+function oneLine(text: string): string {
+  return text.trim().replace(/\s*\n\s*/g, " ");
+}

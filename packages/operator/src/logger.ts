@@ -1,0 +1,73 @@
+import { type LogFields, type Logger, messageOf, parseJson, stringifyJson } from "@keelson/core";
+import { pino } from "pino";
+
+export const LOG_LEVELS = ["debug", "info", "warn", "error"] as const;
+export const LOG_FORMATS = ["json", "pretty"] as const;
+
+export type LogLevel = (typeof LOG_LEVELS)[number];
+export type LogFormat = (typeof LOG_FORMATS)[number];
+
+export interface LogOptions {
+  /** Default: `info`. */
+  logLevel?: LogLevel;
+  /** Default: `pretty` on a terminal, else `json`. */
+  logFormat?: LogFormat;
+}
+
+interface LogStream {
+  isTTY?: boolean;
+  write(line: string): unknown;
+}
+
+interface LogRecord extends LogFields {
+  time: string;
+  level: string;
+  msg: string;
+}
+
+const RESERVED_FIELDS = new Set(["time", "level", "msg"]);
+
+/** Writes one line for each message, whatever the message holds. */
+export function createLogger(options: LogOptions = {}, stream: LogStream = process.stderr): Logger {
+  const { logLevel = "info", logFormat = stream.isTTY ? "pretty" : "json" } = options;
+  const log = pino(
+    {
+      level: logLevel,
+      base: null,
+      timestamp: pino.stdTimeFunctions.isoTime,
+      formatters: { level: (level) => ({ level }), log: printable },
+    },
+    { write: (line) => void stream.write(logFormat === "json" ? line : prettify(line)) },
+  );
+  return {
+    debug: (message, fields = {}) => log.debug(fields, message),
+    info: (message, fields = {}) => log.info(fields, message),
+    warn: (message, fields = {}) => log.warn(fields, message),
+    error: (message, fields = {}) => log.error(fields, message),
+  };
+}
+
+/** An error would print as `{}`, and a field named `level` would hide the line's own. */
+function printable(fields: LogFields): LogFields {
+  return Object.fromEntries(
+    Object.entries(fields).map(([key, value]) => [
+      RESERVED_FIELDS.has(key) ? `_${key}` : key,
+      value instanceof Error ? messageOf(value) : value,
+    ]),
+  );
+}
+
+function prettify(line: string): string {
+  const { time, level, msg, ...fields } = parseJson(line) as LogRecord;
+  const pairs = Object.entries(fields).map(
+    ([key, value]) =>
+      `${key}=${typeof value === "string" && /^[^\s"=]+$/.test(value) ? value : stringifyJson(value)}`,
+  );
+  const text = [time.slice(11, 23), level.toUpperCase().padEnd(5), msg, ...pairs].join(" ");
+  return `${text.replace(/\p{Cc}/gu, escapeControl)}\n`;
+}
+
+/** Objects' text ends up in logs, and must not start a line or drive the terminal. */
+function escapeControl(character: string): string {
+  return character === "\n" ? "\\n" : `\\x${character.charCodeAt(0).toString(16).padStart(2, "0")}`;
+}

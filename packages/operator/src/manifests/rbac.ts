@@ -1,0 +1,79 @@
+import {
+  ClusterRole,
+  ClusterRoleBinding,
+  groupOf,
+  type KubeObject,
+  type PolicyRule,
+  resourceOf,
+  Role,
+  RoleBinding,
+} from "@keelson/core";
+import type { Operator } from "../operator.ts";
+import { isBuiltInClusterScoped } from "./cluster-scoped.ts";
+import { type Grant, grantsOf, mergeGrants } from "./grants.ts";
+import type { Installation } from "./installation.ts";
+import { typed } from "./typed.ts";
+
+const RECORD_EVENTS: PolicyRule = {
+  apiGroups: ["events.k8s.io"],
+  resources: ["events"],
+  verbs: ["create", "patch"],
+};
+
+/** With watched namespaces, only what cannot be granted in a namespace is granted across the cluster. */
+export function buildRbac(operator: Operator, installation: Installation): KubeObject[] {
+  const grants = rulesOf(operator).flatMap(grantsOf);
+  if (installation.watchNamespaces.length === 0) return bind(grants, installation);
+
+  const clusterKinds = operator.controllers
+    .flatMap(({ kinds }) => kinds)
+    .filter(({ namespaced }) => !namespaced);
+  const declared = new Set(clusterKinds.map(resourceOf));
+  const { cluster = [], namespace = [] } = Object.groupBy(grants, (grant) =>
+    isClusterWide(grant, declared) ? "cluster" : "namespace",
+  );
+  // Events about a cluster-scoped object are kept in `default`.
+  const needsDefault = declared.size > 0 && !installation.watchNamespaces.includes("default");
+  return [
+    ...bind(cluster, installation),
+    ...installation.watchNamespaces.flatMap((watched) => bind(namespace, installation, watched)),
+    ...(needsDefault ? bind(grantsOf(RECORD_EVENTS), installation, "default") : []),
+  ];
+}
+
+function rulesOf({ controllers, rules = [] }: Operator): PolicyRule[] {
+  const declared = controllers
+    .flatMap(({ permissions }) => permissions)
+    .map(({ kind, subresource, verbs }) => ({
+      apiGroups: [groupOf(kind)],
+      resources: [subresource ? `${kind.plural}/${subresource}` : kind.plural],
+      verbs: [...verbs],
+    }));
+  return [...declared, ...controllers.flatMap((controller) => controller.rules), ...rules, RECORD_EVENTS];
+}
+
+function isClusterWide(grant: Grant, declared: ReadonlySet<string>): boolean {
+  if ("url" in grant) return true;
+  const plural = grant.resource.replace(/\/.*/, "");
+  return (
+    isBuiltInClusterScoped(grant.group, plural) ||
+    declared.has(grant.group ? `${plural}.${grant.group}` : plural)
+  );
+}
+
+/** A role and its binding, in a namespace or across the cluster. */
+function bind(grants: readonly Grant[], installation: Installation, namespace?: string): KubeObject[] {
+  if (grants.length === 0) return [];
+  // Two installations of one operator must not share a role, nor an operator named `view` take Kubernetes' own.
+  const name = `${installation.namespace}:${installation.name}`;
+  const metadata = { name, ...(namespace && { namespace }), labels: installation.labels };
+  const [role, binding] = namespace ? [Role, RoleBinding] : [ClusterRole, ClusterRoleBinding];
+  return [
+    typed(role, { metadata, rules: mergeGrants(grants) }),
+    typed(binding, {
+      metadata,
+      roleRef: { apiGroup: groupOf(role), kind: role.kind, name },
+      subjects: [{ kind: "ServiceAccount", name: installation.name, namespace: installation.namespace }],
+    }),
+  ];
+}

@@ -1,0 +1,5 @@
+// Preloaded into a child that has an IPC channel, so that it ends even if its parent is killed.
+const stop = (): boolean => process.kill(process.pid, "SIGTERM");
+if (process.connected) process.once("disconnect", stop);
+else stop();
+process.channel?.unref();
