@@ -1,3 +1,4 @@
+import { ServiceAccountToken } from "@keelson/client";
 import {
   type Client,
   CustomResourceDefinition,
@@ -5,10 +6,8 @@ import {
   type KubeObject,
   messageOf,
   type RequestOptions,
-  ServiceAccount,
   sleep,
   systemClock,
-  type TokenRequest,
   type ObjectRef,
 } from "@keelson/core";
 
@@ -65,15 +64,9 @@ async function assertServed(client: Client, name: string, signal: AbortSignal | 
 /** A token that outlasts any local control plane. */
 export async function requestToken(
   client: Client,
-  { namespace = "default", name }: ObjectRef,
+  { namespace, name }: ObjectRef,
   { signal }: RequestOptions = {},
 ): Promise<string> {
-  const account = `${encodeURIComponent(namespace)}/${ServiceAccount.plural}/${encodeURIComponent(name)}`;
-  const answer = await client.request({
-    method: "POST",
-    path: `/api/v1/namespaces/${account}/token`,
-    body: { spec: { expirationSeconds: TOKEN_SECONDS } },
-    signal,
-  });
-  return (answer as Required<TokenRequest>).status.token;
+  const request = { metadata: { namespace, name }, spec: { expirationSeconds: TOKEN_SECONDS } };
+  return (await client.create(ServiceAccountToken, request, { subresource: "token", signal })).status.token;
 }
