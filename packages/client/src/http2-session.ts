@@ -41,7 +41,7 @@ export class Http2Session {
     this.#session = session;
     const checkSilence = silenceCheck({
       bytesRead: () => socket.bytesRead,
-      ping: () => session.destroyed || session.ping(() => {}),
+      ping: () => this.#ping(),
       onSilent: () =>
         this.destroy(new ConnectionError(`${this.#host} was silent for ${SILENCE_LIMIT_SECONDS} s`)),
     });
@@ -123,6 +123,13 @@ export class Http2Session {
       } else exchange.fail(this.#lossOf(stream, thrown));
     });
     if (body !== undefined) stream.end(body);
+  }
+
+  #ping(): void {
+    if (this.#session.destroyed) return;
+    // After GOAWAY Node sends no PING, though requests may still be running. SETTINGS is acknowledged too.
+    if (this.#session.closed) this.#session.settings({ enablePush: false });
+    else this.#session.ping(() => {});
   }
 
   #release(): void {

@@ -1,0 +1,360 @@
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtemp, readFile, writeFile } from "node:fs/promises";
+import { constants } from "node:http2";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { type ClientOptions, connect, type Connection, createClient } from "@keelson/client";
+import { type Client, ConfigMap, systemClock, VirtualClock } from "@keelson/core";
+import { KubeConfig } from "@kubernetes/client-node";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { useCluster } from "../support/cluster.ts";
+import { type Interceptor, startGateway, startTunnel } from "./fronts.ts";
+
+const cluster = useCluster();
+const masters = { groups: expect.arrayContaining(["system:masters"]) };
+const scratch = () => join(cluster.plane.directory, crypto.randomUUID());
+
+function open(connection: Partial<Connection>, options?: ClientOptions) {
+  const codes: (number | undefined)[] = [];
+  const client = createClient(
+    { server: cluster.plane.server, ca: cluster.plane.credentials.ca, ...connection },
+    { ...options, onResponse: ({ code }) => codes.push(code) },
+  );
+  onTestFinished(() => client.close());
+  return { client, codes };
+}
+
+const asAdmin = (connection: Partial<Connection> = {}, options?: ClientOptions) =>
+  open({ token: cluster.plane.credentials.token, ...connection }, options);
+
+async function whoAmI(client: Client) {
+  const path = "/apis/authentication.k8s.io/v1/selfsubjectreviews";
+  const review = await client.request({ method: "POST", path, body: {} });
+  return (review as { status: { userInfo: object } }).status.userInfo;
+}
+
+async function kubeconfigFor(user: object) {
+  const { server, credentials } = cluster.plane;
+  const path = scratch();
+  const config = {
+    "current-context": "c",
+    contexts: [{ name: "c", context: { cluster: "c", user: "u" } }],
+    clusters: [{ name: "c", cluster: { server, "certificate-authority-data": btoa(credentials.ca) } }],
+    users: [{ name: "u", user }],
+  };
+  await writeFile(path, JSON.stringify(config));
+  return path;
+}
+
+async function connectAs(user: object, options?: ClientOptions) {
+  const client = await connect({ kubeconfig: await kubeconfigFor(user), env: {}, ...options });
+  onTestFinished(() => client.close());
+  return client;
+}
+
+async function startWatch(client: Client, namespace: string, timeoutSeconds?: number) {
+  const { resourceVersion } = await cluster.admin.list(ConfigMap, { namespace });
+  return client.watch(ConfigMap, { namespace, resourceVersion, timeoutSeconds })[Symbol.asyncIterator]();
+}
+
+describe("credentials", () => {
+  test("a kubeconfig's impersonation arrives whole", async () => {
+    const extra = { "example.test/Scope": ["a", "b"] };
+    const { token } = cluster.plane.credentials;
+    const client = await connectAs({
+      token,
+      as: "zoë 名",
+      "as-uid": "7",
+      "as-groups": ["a,b", "c"],
+      "as-user-extra": extra,
+    });
+    expect(await whoAmI(client)).toEqual({
+      username: "zoë 名",
+      uid: "7",
+      groups: ["a,b", "c", "system:authenticated"],
+      extra,
+    });
+    expect(await whoAmI(client.as({ user: "max" }))).toEqual({
+      username: "max",
+      groups: ["system:authenticated"],
+    });
+    expect(() => client.as({ user: "" })).toThrow(/must not be empty/);
+    expect(() => client.as({ token: "" })).toThrow(/not empty/);
+  });
+
+  test("a token identity has neither our certificate nor our impersonation, and identities share connections", async () => {
+    const { cert, key, token } = cluster.plane.credentials;
+    const tunnel = await startTunnel(cluster.plane);
+    const { client } = open({ cert, key, impersonate: { user: "max" }, proxy: `http://${tunnel.host}` });
+    expect(await whoAmI(client)).toMatchObject({ username: "max" });
+    for (let identity = 0; identity < 20; identity++)
+      expect(await whoAmI(client.as({ token }))).toMatchObject(masters);
+    expect(tunnel.targets).toHaveLength(2);
+    await expect(whoAmI(client.as({ token: "wrong" }))).rejects.toMatchObject({ code: 401 });
+    expect(
+      await whoAmI(client.as({ token: async (rejected) => (rejected === "old" ? token : "old") })),
+    ).toMatchObject(masters);
+  });
+
+  test("a 401 is retried once", async () => {
+    const { client, codes } = open({ token: "wrong" });
+    await expect(whoAmI(client)).rejects.toMatchObject({ code: 401 });
+    expect(codes.filter(Boolean)).toEqual([401, 401]);
+  });
+
+  test("a token file is read again after a 401 and after a minute", async () => {
+    const tokenFile = scratch();
+    let now = 0;
+    const { client } = open({ tokenFile }, { clock: { ...systemClock, now: () => now } });
+    await writeFile(tokenFile, "wrong");
+    await expect(whoAmI(client)).rejects.toMatchObject({ code: 401 });
+    await writeFile(tokenFile, `${cluster.plane.credentials.token}\n`);
+    expect(await whoAmI(client)).toMatchObject(masters);
+    await writeFile(tokenFile, "");
+    now += 61_000;
+    expect(await whoAmI(client)).toMatchObject(masters);
+    await writeFile(tokenFile, "wrong");
+    expect(await whoAmI(client)).toMatchObject(masters);
+    now += 61_000;
+    await expect(whoAmI(client)).rejects.toMatchObject({ code: 401 });
+  });
+
+  /** A plugin that answers with each status in turn, and records what it was told. */
+  function plugin(statuses: object[]) {
+    const log = scratch();
+    const script = `
+      const fs = require("node:fs"), { LOG, STATUSES, KUBERNETES_EXEC_INFO } = process.env;
+      fs.appendFileSync(LOG, KUBERNETES_EXEC_INFO + "\\n");
+      const status = JSON.parse(STATUSES)[fs.readFileSync(LOG, "utf8").trim().split("\\n").length - 1];
+      console.log(JSON.stringify({ ...JSON.parse(KUBERNETES_EXEC_INFO), status }));`;
+    const env = [
+      { name: "LOG", value: log },
+      { name: "STATUSES", value: JSON.stringify(statuses) },
+    ];
+    const apiVersion = "client.authentication.k8s.io/v1";
+    return {
+      exec: { apiVersion, command: process.execPath, args: ["-e", script], env, provideClusterInfo: true },
+      runs: async () =>
+        (await readFile(log, "utf8"))
+          .trim()
+          .split("\n")
+          .map((line): unknown => JSON.parse(line)),
+    };
+  }
+
+  test("an exec plugin runs once for many requests, and again after a 401 or expiry", async () => {
+    const { token, cert, key } = cluster.plane.credentials;
+    let now = 0;
+    const { exec, runs } = plugin([
+      { token: "wrong" },
+      { token, expirationTimestamp: "1970-01-01T01:00:00Z" },
+      { clientCertificateData: cert, clientKeyData: key },
+    ]);
+    const client = await connectAs({ exec }, { clock: { ...systemClock, now: () => now } });
+    const many = () => Promise.all(Array.from({ length: 8 }, () => whoAmI(client)));
+    await many();
+    await many();
+    const told = {
+      kind: "ExecCredential",
+      spec: { interactive: false, cluster: { server: cluster.plane.server } },
+    };
+    expect(await runs()).toMatchObject([told, told]);
+    now = 3_600_000;
+    expect((await many())[0]).toMatchObject(masters);
+    expect(await runs()).toHaveLength(3);
+  });
+
+  test("a plugin that is missing, fails or gives nothing is named in one line", async () => {
+    const { exec } = plugin([{}]);
+    const attempt = async (change: object) => whoAmI(await connectAs({ exec: { ...exec, ...change } }));
+    await expect(attempt({})).rejects.toThrow(/neither a token nor a certificate/);
+    await expect(attempt({ command: scratch(), installHint: "Get\nit." })).rejects.toThrow(
+      /not installed. Get it.$/,
+    );
+    await expect(attempt({ args: ["-e", "process.exit(3)"] })).rejects.toThrow(/failed \(3\)/);
+  });
+
+  test("client-node's KubeConfig is accepted, and its auth providers work", async () => {
+    const kubeConfig = new KubeConfig();
+    kubeConfig.loadFromFile(cluster.plane.kubeconfigPath);
+    const client = await connect({ kubeConfig, env: {} });
+    onTestFinished(() => client.close());
+    expect(await whoAmI(client)).toMatchObject(masters);
+    const config = { "access-token": cluster.plane.credentials.token, expiry: "2999-01-01T00:00:00Z" };
+    expect(await whoAmI(await connectAs({ "auth-provider": { name: "gcp", config } }))).toMatchObject(
+      masters,
+    );
+  });
+
+  test("a program in a pod loads no kubeconfig library, and exits without closing its client", async () => {
+    const { directory, credentials, server } = cluster.plane;
+    const mount = await mkdtemp(join(directory, "mount-"));
+    const files = { "ca.crt": credentials.ca, token: credentials.token, namespace: "default" };
+    for (const [name, content] of Object.entries(files)) await writeFile(join(mount, name), content);
+    const script = `
+      import { registerHooks } from "node:module";
+      registerHooks({ resolve(name, context, next) {
+        if (/^yaml|client-node$/.test(name)) throw new Error("loaded " + name);
+        return next(name, context);
+      } });
+      const client = await (await import("@keelson/client")).connect();
+      console.log((await client.request({ path: "/api" })).kind, (await client.request({ path: "/apis" })).kind);`;
+    const { hostname, port } = new URL(server);
+    const env = {
+      KUBERNETES_SERVICE_HOST: hostname,
+      KUBERNETES_SERVICE_PORT: port,
+      KEELSON_SERVICE_ACCOUNT_DIR: mount,
+    };
+    const args = ["--conditions=@keelson/source", "--input-type=module", "-e", script];
+    const { stdout } = await promisify(execFile)(process.execPath, args, {
+      env,
+      cwd: import.meta.dirname,
+      timeout: 60_000,
+    });
+    expect(stdout).toBe("APIVersions APIGroupList\n");
+  });
+});
+
+describe("routes", () => {
+  async function exercise(client: Client) {
+    const namespace = await cluster.namespace();
+    const events = await startWatch(client, namespace);
+    const object = await client.create(ConfigMap, { metadata: { name: "a", namespace }, data: { a: "é" } });
+    expect((await events.next()).value).toEqual({ type: "ADDED", object });
+    await events.return?.();
+    await expect(
+      client.delete(ConfigMap, object.metadata, { preconditions: { uid: "x" } }),
+    ).rejects.toMatchObject({ code: 409 });
+    expect(await client.get(ConfigMap, { name: "b", namespace })).toBeUndefined();
+  }
+
+  test("the server's certificate is verified, under tlsServerName if given", async () => {
+    await expect(whoAmI(asAdmin({ ca: undefined }).client)).rejects.toThrow(/Cannot connect.*certificate/);
+    await expect(whoAmI(asAdmin({ tlsServerName: "wrong.test" }).client)).rejects.toThrow(/wrong.test/);
+    expect(await whoAmI(asAdmin({ tlsServerName: "localhost" }).client)).toMatchObject(masters);
+    expect(await whoAmI(asAdmin({ ca: undefined, insecure: true }).client)).toMatchObject(masters);
+  });
+
+  test("a proxy is tunnelled through, with its login", async () => {
+    const { host, targets } = await startTunnel(cluster.plane, "me:p@ss");
+    await exercise(asAdmin({ proxy: `http://me:p%40ss@${host}` }).client);
+    expect(new Set(targets)).toEqual(new Set([new URL(cluster.plane.server).host]));
+    await expect(whoAmI(asAdmin({ proxy: `http://${host}` }).client)).rejects.toThrow(/proxy answered 407/);
+  });
+
+  test("a gateway with a path prefix and no HTTP/2 works", async () => {
+    const { server } = await startGateway(cluster.plane, "http/1.1");
+    await exercise(asAdmin({ server }).client);
+  });
+
+  test("kubectl proxy works, but not for a token identity", async () => {
+    const { binaries, kubeconfigPath, directory } = cluster.plane;
+    const args = ["--kubeconfig", kubeconfigPath, "proxy", "--address=127.0.0.1", "--port=0"];
+    const proxy = spawn(binaries.kubectl, args, { env: { HOME: directory } });
+    onTestFinished(() => void proxy.kill());
+    const [banner] = await once(proxy.stdout, "data");
+    const { client } = open({ server: `http://${/127\.0\.0\.1:\d+/.exec(String(banner))?.[0]}` });
+    await exercise(client);
+    expect(() => client.as({ token: "t" })).toThrow(/needs an https/);
+  });
+
+  test("more watches and requests than one connection allows all run", async () => {
+    const namespace = await cluster.namespace();
+    const { resourceVersion } = await cluster.admin.list(ConfigMap, { namespace });
+    const { client, codes } = asAdmin();
+    const times = <T>(start: () => T) => Array.from({ length: 250 }, start);
+    const firsts = times(() =>
+      client.watch(ConfigMap, { namespace, resourceVersion })[Symbol.asyncIterator]().next(),
+    );
+    await expect.poll(() => codes.filter((code) => code === 200).length).toBe(250);
+    const object = await client.create(ConfigMap, { metadata: { name: "a", namespace } });
+    for (const first of await Promise.all(firsts)) expect(first.value).toEqual({ type: "ADDED", object });
+    for (const got of await Promise.all(times(() => client.get(ConfigMap, object.metadata))))
+      expect(got).toEqual(object);
+  });
+
+  test("closing fails watches and later calls", async () => {
+    const { client, codes } = asAdmin();
+    const waiting = (await startWatch(client, await cluster.namespace())).next();
+    await expect.poll(() => codes).toEqual([200]);
+    client.close();
+    await expect(waiting).rejects.toThrow("The client is closed");
+    await expect(whoAmI(client.as({ user: "max" }))).rejects.toThrow("The client is closed");
+  });
+});
+
+describe("retries", () => {
+  async function behind(
+    times: number,
+    fault: (...args: Parameters<Interceptor>) => unknown,
+    options?: ClientOptions,
+  ) {
+    let seen = 0;
+    const { server } = await startGateway(cluster.plane, "h2", (asked, answer) => {
+      if (seen++ >= times) return false;
+      asked.stream.on("error", () => {});
+      return fault(asked, answer) !== "forward";
+    });
+    return asAdmin({ server }, options);
+  }
+
+  test("Retry-After is obeyed up to ten times, for writes too, and a bare 5xx is not retried", async () => {
+    const busy = (times: number, headers: Record<string, string>, options?: ClientOptions) =>
+      behind(times, (_asked, answer) => answer.writeHead(503, headers).end("busy"), options);
+    expect(await whoAmI((await busy(10, { "retry-after": "0" })).client)).toMatchObject(masters);
+    await expect(whoAmI((await busy(11, { "retry-after": "0" })).client)).rejects.toMatchObject({
+      serverMessage: "busy",
+    });
+    await expect(whoAmI((await busy(1, {})).client)).rejects.toMatchObject({ code: 503 });
+
+    const { client, codes } = await busy(1, { "retry-after": "60" });
+    const stop = new AbortController();
+    const waiting = client.request({ path: "/version", signal: stop.signal });
+    await expect.poll(() => codes).toEqual([503]);
+    stop.abort(new Error("stop"));
+    await expect(waiting).rejects.toBe(stop.signal.reason);
+    expect(codes).toEqual([503]);
+  });
+
+  test("a refused write is sent again; after a reset only a GET is", async () => {
+    const refusing = await behind(1, (asked) => asked.stream.close(constants.NGHTTP2_REFUSED_STREAM));
+    expect(await whoAmI(refusing.client)).toMatchObject(masters);
+    const resetting = await behind(2, (asked) => asked.stream.close(constants.NGHTTP2_INTERNAL_ERROR));
+    await expect(whoAmI(resetting.client)).rejects.toMatchObject({ name: "ConnectionError" });
+    expect(await resetting.client.request({ path: "/api" })).toMatchObject({ kind: "APIVersions" });
+    expect(resetting.codes).toEqual([undefined, undefined, 200]);
+  });
+
+  test("GOAWAY ends a watch, and the next one works", async () => {
+    let goAway: (() => void) | undefined;
+    const { client, codes } = await behind(1, ({ stream }) => {
+      goAway = () => stream.session?.goaway();
+      return "forward";
+    });
+    const namespace = await cluster.namespace();
+    const waiting = (await startWatch(client, namespace)).next();
+    await expect.poll(() => codes).toEqual([200]);
+    goAway?.();
+    expect((await waiting).done).toBe(true);
+    const events = await startWatch(client, namespace);
+    await client.create(ConfigMap, { metadata: { name: "a", namespace } });
+    expect((await events.next()).value).toMatchObject({ type: "ADDED" });
+  });
+
+  test("a request and a watch each have a deadline", async () => {
+    const stalled = await behind(1, () => {}, { requestTimeout: "100ms" });
+    await expect(whoAmI(stalled.client)).rejects.toThrow(/No answer .* within 0.1 s/);
+    const clock = new VirtualClock();
+    const { client, codes } = asAdmin({}, { clock });
+    const outcome = (await startWatch(client, await cluster.namespace(), 300))
+      .next()
+      .catch((error: unknown) => error);
+    await expect.poll(() => codes).toEqual([200]);
+    await clock.advance(310_000);
+    expect(await outcome).toMatchObject({
+      name: "ConnectionError",
+      message: expect.stringMatching(/on time/),
+    });
+  });
+});
