@@ -4,6 +4,8 @@ import type { Selector } from "./selector.ts";
 
 export interface RequestOptions {
   signal?: AbortSignal;
+  /** Called just before each send, retries included. What it throws ends the request. */
+  beforeSend?: () => void;
 }
 
 export interface Scope {

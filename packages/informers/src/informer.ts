@@ -120,6 +120,20 @@ export class Informer<K extends Kind = Kind> implements Runnable {
     return this.#store.objects.keys();
   }
 
+  /** Asks the server whether the store holds exactly its current objects. Costs a list: meant for tests. */
+  async isCaughtUp(signal?: AbortSignal): Promise<boolean> {
+    const options = { ...this.#listWatch.scope, metadataOnly: true, signal };
+    let count = 0;
+    for await (const { items } of this.#options.client.listPages(this.kind, options)) {
+      for (const object of items) {
+        const stored = this.get(object.metadata);
+        if (!stored || !isSameVersion(stored, object)) return false;
+      }
+      count += items.length;
+    }
+    return this.#hasSynced && count === this.size;
+  }
+
   /** Works at any time. A name that is already taken keeps its first function. */
   addIndex(name: string, valuesOf: IndexFunction<ObjectOf<K>>): void {
     this.#store.addIndex(name, valuesOf);

@@ -33,6 +33,7 @@ export type StartOptions = RunOptions & {
   );
 
 export interface RunningOperator {
+  readonly manager: Manager;
   /** Resolves once the caches are filled. Rejects if the operator ends first. */
   readonly ready: Promise<void>;
   /** Resolves once the operator has stopped. Rejects if it cannot go on. */
@@ -77,6 +78,7 @@ export function startOperator(operator: Operator, options: StartOptions): Runnin
   ready.catch(() => {});
 
   return {
+    manager,
     ready,
     done,
     stop() {

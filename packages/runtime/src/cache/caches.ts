@@ -1,0 +1,184 @@
+import { setMaxListeners } from "node:events";
+import {
+  type Client,
+  type Clock,
+  deepFreeze,
+  formatSelector,
+  isSameKind,
+  isTerminating,
+  type Kind,
+  type Logger,
+  type ObjectRef,
+  parseSelector,
+  type RequestOptions,
+  resourceOf,
+  type Selector,
+  type Stored,
+} from "@keelson/core";
+import { InformerPool } from "@keelson/informers";
+import { Mirror } from "./mirror.ts";
+import { ReadTracker } from "./read-tracker.ts";
+import { slim } from "./slim.ts";
+
+export interface CachesOptions {
+  operator: string;
+  client: Client;
+  clock: Clock;
+  logger: Logger;
+  /** Empty for all. */
+  namespaces: readonly string[];
+}
+
+interface ResourceCaches {
+  mirrors: Mirror[];
+  trackers: ReadTracker[];
+}
+
+/** The response to removing the last finalizer still shows the object. */
+function isFinalized({ metadata }: Stored): boolean {
+  return isTerminating({ metadata }) && !metadata.finalizers?.length && !metadata.deletionGracePeriodSeconds;
+}
+
+/** Every cache of one manager. Each write is noted here, so that all controllers read it back. */
+export class Caches {
+  readonly informers: InformerPool;
+  readonly client: Client;
+  readonly #options: CachesOptions;
+  readonly #resources = new Map<string, ResourceCaches>();
+  readonly #closed = new AbortController();
+
+  constructor(options: CachesOptions) {
+    const { clock, logger, operator } = options;
+    this.#options = options;
+    setMaxListeners(0, this.#closed.signal);
+    this.client = options.client;
+    this.informers = new InformerPool({ clock, logger, transform: (object) => slim(object, operator) });
+  }
+
+  /** Fires when the caches close. Fetches that several passes share run under it. */
+  get signal(): AbortSignal {
+    return this.#closed.signal;
+  }
+
+  /** Starts on first use, and is shared by all who ask for the same kind and scope. */
+  mirror(kind: Kind, options: { labelSelector?: Selector; metadataOnly?: boolean } = {}): Mirror {
+    const { client, clock, namespaces } = this.#options;
+    const { mirrors, trackers } = this.#of(kind);
+    const selector = formatSelector(options.labelSelector ?? "");
+    const metadataOnly = options.metadataOnly ?? false;
+    const shared = mirrors.find(
+      ({ scope }) =>
+        isSameKind(scope.kind, kind) &&
+        scope.metadataOnly === metadataOnly &&
+        formatSelector(scope.labelSelector ?? "") === selector,
+    );
+    if (shared) return shared;
+    const mirror = new Mirror(
+      { kind, namespaces, metadataOnly, labelSelector: selector ? parseSelector(selector) : undefined },
+      { client, pool: this.informers, now: () => clock.now() },
+    );
+    mirror.subscribe((event) => {
+      for (const tracker of trackers) tracker.notifyObject(event);
+    });
+    mirrors.push(mirror);
+    return mirror;
+  }
+
+  tracker(kind: Kind): ReadTracker {
+    const { trackers } = this.#of(kind);
+    const shared = trackers.find((tracker) => isSameKind(tracker.kind, kind));
+    if (shared) return shared;
+    const tracker = new ReadTracker(kind, {
+      ...this.#options,
+      perNamespace: this.#options.namespaces.length > 0,
+      signal: this.signal,
+    });
+    trackers.push(tracker);
+    return tracker;
+  }
+
+  /** What a mirror knows for certain, if one does. Absence from a selection proves nothing. */
+  peek(kind: Kind, ref: ObjectRef): { object: Stored | undefined } | undefined {
+    for (const mirror of this.#of(kind).mirrors) {
+      const { scope } = mirror;
+      if (scope.metadataOnly || !isSameKind(scope.kind, kind)) continue;
+      if (!mirror.covers(ref) || !mirror.hasSynced || mirror.isUnsure(ref)) continue;
+      const object = mirror.get(ref);
+      if (object || !scope.labelSelector) return { object };
+    }
+    return undefined;
+  }
+
+  /** Reads from the server, and brings the mirrors up to the answer. */
+  async readLive(kind: Kind, ref: ObjectRef, options?: RequestOptions): Promise<Stored | undefined> {
+    // Taken first, so that an object created during the read is not mistaken for the absent one.
+    const known = this.#of(kind).mirrors.map((mirror) => ({ mirror, uid: mirror.get(ref)?.metadata.uid }));
+    const object = await this.client.get(kind, ref, options);
+    if (object) return this.#noteSeen(kind, object);
+    for (const { mirror, uid } of known) mirror.noteGone(ref, uid);
+    return undefined;
+  }
+
+  /** The form in which caches hold an object: slimmed and frozen. */
+  seal(object: Stored): Stored {
+    return deepFreeze(slim(object, this.#options.operator));
+  }
+
+  /** Takes over the response to a write, and returns it sealed. */
+  noteWritten(kind: Kind, response: Stored): Stored {
+    const object = this.#noteSeen(kind, response);
+    if (isFinalized(object)) this.noteDeleted(kind, object.metadata, object.metadata.uid);
+    else this.#invalidate(kind, object.metadata);
+    return object;
+  }
+
+  noteDeleted(kind: Kind, ref: ObjectRef, uid: string): void {
+    for (const mirror of this.#of(kind).mirrors) mirror.noteGone(ref, uid);
+    this.#invalidate(kind, ref);
+  }
+
+  /** The next read of this object is live. */
+  noteUnsure(kind: Kind, ref: ObjectRef): void {
+    for (const mirror of this.#of(kind).mirrors) mirror.noteUnsure(ref);
+    this.#invalidate(kind, ref);
+  }
+
+  /** Asks the server whether every cache has seen every change so far. Costs a list each: meant for tests. */
+  async isCaughtUp(): Promise<boolean> {
+    const informers = [...this.informers.informers()].map((informer) => informer.isCaughtUp(this.signal));
+    const answers = await Promise.all([
+      ...informers,
+      ...this.#trackers.map((tracker) => tracker.isCaughtUp()),
+    ]);
+    return answers.every(Boolean);
+  }
+
+  async close(): Promise<void> {
+    this.#closed.abort();
+    await Promise.all([this.informers.close(), ...this.#trackers.map((tracker) => tracker.whenStopped())]);
+  }
+
+  get #trackers(): ReadTracker[] {
+    return [...this.#resources.values()].flatMap(({ trackers }) => trackers);
+  }
+
+  #noteSeen(kind: Kind, response: Stored): Stored {
+    const object = this.seal(response);
+    for (const mirror of this.#of(kind).mirrors) {
+      if (isSameKind(mirror.scope.kind, kind)) mirror.noteSeen(object);
+      else mirror.noteUnsure(object.metadata);
+    }
+    return object;
+  }
+
+  #invalidate(kind: Kind, ref: ObjectRef): void {
+    for (const tracker of this.#of(kind).trackers) tracker.invalidate(ref);
+  }
+
+  #of(kind: Kind): ResourceCaches {
+    const resource = resourceOf(kind);
+    let caches = this.#resources.get(resource);
+    if (!caches) this.#resources.set(resource, (caches = { mirrors: [], trackers: [] }));
+    return caches;
+  }
+}

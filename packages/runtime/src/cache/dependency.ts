@@ -1,0 +1,133 @@
+import {
+  compareResourceVersions,
+  keyOf,
+  type LabelSelector,
+  matchesSelector,
+  type Stored,
+  type WatchEvent,
+} from "@keelson/core";
+
+export type Change = Pick<WatchEvent, "type" | "object">;
+
+export interface Dependent {
+  /** Without a change, anything may have changed. */
+  onReadChanged(change: Change | undefined): void;
+}
+
+export interface Snapshot {
+  objects: Stored[];
+  isAffectedBy(change: Change): boolean;
+}
+
+function isNewer({ object }: Change, version: string): boolean {
+  return !(compareResourceVersions(object.metadata.resourceVersion, version) <= 0);
+}
+
+export function objectSnapshot(object: Stored | undefined): Snapshot {
+  if (!object) return { objects: [], isAffectedBy: (change) => change.type !== "deleted" };
+  // A delete that a relist found carries the last version seen, which may be older than ours.
+  return {
+    objects: [object],
+    isAffectedBy: (change) => change.type === "deleted" || isNewer(change, object.metadata.resourceVersion),
+  };
+}
+
+export function listSnapshot(objects: Stored[], version: string, selector: LabelSelector): Snapshot {
+  const keys = new Set(objects.map(({ metadata }) => keyOf(metadata)));
+  return {
+    objects,
+    isAffectedBy(change) {
+      const { metadata } = change.object;
+      return (
+        isNewer(change, version) && (keys.has(keyOf(metadata)) || matchesSelector(selector, metadata.labels))
+      );
+    },
+  };
+}
+
+/** One fetch. Changes that arrive while it is in flight are judged when it lands. */
+class Load {
+  readonly promise: Promise<Snapshot>;
+  /** A change that arrived in flight, and that the snapshot does not include. */
+  missed: Change | undefined;
+  #snapshot: Snapshot | undefined;
+  #inFlight: Change[] | undefined = [];
+
+  constructor(fetch: () => Snapshot | Promise<Snapshot>) {
+    this.promise = this.#land(fetch);
+  }
+
+  get objects(): readonly Stored[] {
+    return this.#snapshot?.objects ?? [];
+  }
+
+  /** False while in flight: see `missed`. */
+  isAffectedBy(change: Change): boolean {
+    if (this.#inFlight && this.#inFlight.at(-1) !== change) this.#inFlight.push(change);
+    return this.#snapshot?.isAffectedBy(change) ?? false;
+  }
+
+  async #land(fetch: () => Snapshot | Promise<Snapshot>): Promise<Snapshot> {
+    try {
+      const snapshot = await fetch();
+      this.missed = this.#inFlight?.find((change) => snapshot.isAffectedBy(change));
+      return (this.#snapshot = snapshot);
+    } finally {
+      this.#inFlight = undefined;
+    }
+  }
+}
+
+/** One object or list that reconciles asked for: who read which state of it, and the body while it is current. */
+export class Dependency {
+  readonly #readers = new Map<Dependent, Load>();
+  readonly #onUnused: () => void;
+  #current: Load | undefined;
+
+  constructor(onUnused: () => void) {
+    this.#onUnused = onUnused;
+  }
+
+  /**
+   * `reuse` serves the kept body, and keeps this one. A reader is judged by the first state that its pass
+   * read (`isFirstRead`), since the pass may have acted on it.
+   */
+  async read(
+    reader: Dependent,
+    fetch: () => Snapshot | Promise<Snapshot>,
+    { reuse, isFirstRead }: { reuse: boolean; isFirstRead: boolean },
+  ): Promise<Stored[]> {
+    const load = (reuse ? this.#current : undefined) ?? new Load(fetch);
+    this.#current = reuse ? load : undefined;
+    if (isFirstRead) this.#readers.set(reader, load);
+    let isCurrent = false;
+    try {
+      const { objects } = await load.promise;
+      if (load.missed) reader.onReadChanged(load.missed);
+      else isCurrent = true;
+      return objects;
+    } finally {
+      if (!isCurrent && this.#current === load) this.#current = undefined;
+    }
+  }
+
+  notify(change: Change | undefined): void {
+    if (!change || this.#current?.isAffectedBy(change)) this.#current = undefined;
+    for (const [reader, load] of this.#readers) {
+      if (!change || load.isAffectedBy(change)) reader.onReadChanged(change);
+    }
+  }
+
+  /** What its readers last saw. */
+  *objectsRead(): Iterable<Stored> {
+    for (const load of new Set(this.#readers.values())) yield* load.objects;
+  }
+
+  invalidate(): void {
+    this.#current = undefined;
+  }
+
+  release(reader: Dependent): void {
+    if (this.#readers.delete(reader) && this.#readers.size === 0) this.#onUnused();
+  }
+}

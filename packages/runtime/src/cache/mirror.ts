@@ -1,0 +1,182 @@
+import {
+  type Client,
+  compareResourceVersions,
+  type Kind,
+  keyOf,
+  type LabelSelector,
+  matchesSelector,
+  type ObjectRef,
+  type Stored,
+  type WatchEvent,
+} from "@keelson/core";
+import type { Informer, InformerPool } from "@keelson/informers";
+
+export interface MirrorScope {
+  kind: Kind;
+  /** Empty for all. */
+  namespaces: readonly string[];
+  labelSelector?: LabelSelector;
+  metadataOnly?: boolean;
+}
+
+export type MirrorListener = (event: WatchEvent, initial: boolean) => void;
+
+/** What this process knows of an object that the watch has yet to report. */
+interface Ahead {
+  object: Stored;
+  state: "present" | "out of scope" | "deleted";
+}
+
+function isAtLeast(a: string | undefined, b: string): boolean {
+  return a !== undefined && compareResourceVersions(a, b) >= 0;
+}
+
+/**
+ * An informer's store, overlaid with this process's writes and live reads until the watch catches up.
+ * It never shows an object older than what we last wrote, nor one that we deleted.
+ */
+export class Mirror {
+  readonly scope: MirrorScope;
+  readonly #informers = new Map<string, Informer<Kind>>();
+  readonly #ahead = new Map<string, Ahead>();
+  readonly #unsure = new Set<string>();
+  readonly #listeners = new Set<MirrorListener>();
+  readonly #now: () => number;
+
+  constructor(scope: MirrorScope, source: { pool: InformerPool; client: Client; now: () => number }) {
+    this.scope = scope;
+    this.#now = source.now;
+    const { kind, labelSelector, metadataOnly } = scope;
+    for (const namespace of kind.namespaced && scope.namespaces.length > 0 ? scope.namespaces : [""]) {
+      const options = {
+        client: source.client,
+        kind,
+        labelSelector,
+        metadataOnly,
+        namespace: namespace || undefined,
+      };
+      const { informer } = source.pool.acquire(options);
+      this.#informers.set(namespace, informer);
+      informer.subscribe({
+        onEvent: (event, initial) => this.#onEvent(event, initial),
+        onListed: () => this.#onListed(informer),
+      });
+    }
+  }
+
+  get hasSynced(): boolean {
+    return this.#informers.values().every((informer) => informer.hasSynced);
+  }
+
+  async whenSynced(signal: AbortSignal): Promise<void> {
+    await Promise.all(this.#informers.values().map((informer) => informer.whenSynced(signal)));
+  }
+
+  /** Existing objects are replayed as created. */
+  subscribe(listener: MirrorListener): () => void {
+    this.#listeners.add(listener);
+    for (const informer of this.#informers.values()) {
+      for (const object of informer.list()) listener({ type: "created", object, time: this.#now() }, true);
+    }
+    return () => this.#listeners.delete(listener);
+  }
+
+  covers(ref: ObjectRef): boolean {
+    return this.#informerFor(ref) !== undefined;
+  }
+
+  /** True after a write whose outcome is unknown: read live instead. */
+  isUnsure(ref: ObjectRef): boolean {
+    return this.#unsure.size > 0 && this.#unsure.has(keyOf(ref));
+  }
+
+  get(ref: ObjectRef): Stored | undefined {
+    const key = keyOf(ref);
+    const ahead = this.#ahead.get(key);
+    if (ahead) return ahead.state === "present" ? ahead.object : undefined;
+    return this.#informerFor(ref)?.get(key);
+  }
+
+  /** The objects for which `index` gives `value`. One name must always come with the same function. */
+  byIndex(name: string, index: (object: Stored) => readonly string[], value: string): Stored[] {
+    const found: Stored[] = [];
+    for (const informer of this.#informers.values()) {
+      informer.addIndex(name, index);
+      found.push(
+        ...informer.byIndex(name, value).filter(({ metadata }) => !this.#ahead.has(keyOf(metadata))),
+      );
+    }
+    for (const { object, state } of this.#ahead.values()) {
+      if (state === "present" && index(object).includes(value)) found.push(object);
+    }
+    return found;
+  }
+
+  /** The server has just returned this object. */
+  noteSeen(object: Stored): void {
+    const { metadata } = object;
+    const informer = this.#informerFor(metadata);
+    if (!informer) return;
+    const key = keyOf(metadata);
+    const ahead = this.#ahead.get(key);
+    const stored = informer.get(key);
+    this.#unsure.delete(key);
+    if (isAtLeast(informer.resourceVersion, metadata.resourceVersion)) return;
+    if (ahead?.state === "deleted" && ahead.object.metadata.uid === metadata.uid) return;
+    if (isAtLeast((ahead?.object ?? stored)?.metadata.resourceVersion, metadata.resourceVersion)) return;
+    const { labelSelector } = this.scope;
+    if (!labelSelector || matchesSelector(labelSelector, metadata.labels)) {
+      this.#ahead.set(key, { object, state: "present" });
+    } else if (ahead ?? stored) this.#ahead.set(key, { object, state: "out of scope" });
+  }
+
+  /** The object with this uid no longer exists. Without a uid, nothing of that name did. */
+  noteGone(ref: ObjectRef, uid: string | undefined): void {
+    const key = keyOf(ref);
+    const object = this.get(ref);
+    this.#unsure.delete(key);
+    if (object && object.metadata.uid === uid) this.#ahead.set(key, { object, state: "deleted" });
+  }
+
+  noteUnsure(ref: ObjectRef): void {
+    if (this.covers(ref)) this.#unsure.add(keyOf(ref));
+  }
+
+  #informerFor(ref: ObjectRef): Informer<Kind> | undefined {
+    return this.#informers.get("") ?? this.#informers.get(ref.namespace ?? "");
+  }
+
+  #onEvent(event: WatchEvent, initial: boolean): void {
+    if (this.#ahead.size > 0 || this.#unsure.size > 0) this.#catchUp(event);
+    for (const listener of this.#listeners) listener(event, initial);
+  }
+
+  #catchUp({ type, object: { metadata } }: WatchEvent): void {
+    const key = keyOf(metadata);
+    const ahead = this.#ahead.get(key);
+    if (!ahead) {
+      if (type === "deleted") this.#unsure.delete(key);
+      return;
+    }
+    const order = compareResourceVersions(metadata.resourceVersion, ahead.object.metadata.resourceVersion);
+    const isSameObject = metadata.uid === ahead.object.metadata.uid;
+    const caughtUp =
+      ahead.state === "deleted" && isSameObject ? type === "deleted" && order >= 0 : order >= 0;
+    if (caughtUp || Number.isNaN(order)) this.#ahead.delete(key);
+    if (Number.isNaN(order)) this.#unsure.add(key);
+  }
+
+  /** An object that we created, and that was deleted while the watch was down, is in neither list. */
+  #onListed(informer: Informer<Kind>): void {
+    for (const [key, { object, state }] of this.#ahead) {
+      const { metadata } = object;
+      if (this.#informerFor(metadata) !== informer) continue;
+      if (!isAtLeast(informer.resourceVersion, metadata.resourceVersion)) continue;
+      const isListed = informer.get(key)?.metadata.uid === metadata.uid;
+      if (state === "deleted" && isListed) continue;
+      this.#ahead.delete(key);
+      if (isListed || informer.get(key)) continue;
+      for (const listener of this.#listeners) listener({ type: "deleted", object, time: this.#now() }, false);
+    }
+  }
+}

@@ -1,0 +1,153 @@
+import {
+  type Client,
+  type Clock,
+  compareResourceVersions,
+  type Kind,
+  keyOf,
+  type Logger,
+  type ObjectRef,
+} from "@keelson/core";
+import { ChangeFeed } from "@keelson/informers";
+import { type Change, Dependency } from "./dependency.ts";
+
+export interface FeedSource {
+  client: Client;
+  clock: Clock;
+  logger: Logger;
+  /** Whether watches must be per namespace, because Roles are all that the operator has. */
+  perNamespace: boolean;
+  /** Ends the watches. */
+  signal: AbortSignal;
+}
+
+/**
+ * The dependencies on one kind. A metadata-only watch tells when they change. It keeps nothing and never
+ * lists the kind, so other people's objects cost no memory.
+ */
+export class ReadTracker {
+  readonly kind: Kind;
+  readonly #source: FeedSource;
+  readonly #objects = new Map<string, Dependency>();
+  /** By namespace (empty for all), then by selector. */
+  readonly #lists = new Map<string, Map<string, Dependency>>();
+  readonly #feeds = new Map<string, Promise<void>>();
+  readonly #running = new Map<string, { feed: ChangeFeed<Kind>; stopped: Promise<void> }>();
+
+  constructor(kind: Kind, source: FeedSource) {
+    this.kind = kind;
+    this.#source = source;
+  }
+
+  get size(): number {
+    return this.#objects.size + this.#lists.values().reduce((sum, lists) => sum + lists.size, 0);
+  }
+
+  object(ref: ObjectRef): Dependency {
+    const key = keyOf(ref);
+    let dependency = this.#objects.get(key);
+    if (!dependency) this.#objects.set(key, (dependency = new Dependency(() => this.#objects.delete(key))));
+    return dependency;
+  }
+
+  list(namespace: string, selector: string): Dependency {
+    const lists = this.#lists.get(namespace) ?? new Map<string, Dependency>();
+    this.#lists.set(namespace, lists);
+    const dependency =
+      lists.get(selector) ??
+      new Dependency(() => {
+        lists.delete(selector);
+        if (lists.size === 0) this.#lists.delete(namespace);
+      });
+    lists.set(selector, dependency);
+    return dependency;
+  }
+
+  /** Resolves once every later change in the namespace will be noticed. Rejects while that is impossible. */
+  whenWatching(namespace: string | undefined): Promise<void> {
+    const scope = (this.#source.perNamespace && namespace) || "";
+    return this.#feeds.get(scope) ?? this.#startFeed(scope);
+  }
+
+  /** For changes that a mirror saw, since some objects are read from there. */
+  notifyObject(change: Change): void {
+    this.#objects.get(keyOf(change.object.metadata))?.notify(change);
+  }
+
+  /** Drops the bodies that a write to this object outdates. */
+  invalidate(ref: ObjectRef): void {
+    this.#objects.get(keyOf(ref))?.invalidate();
+    for (const list of this.#listsOver(ref)) list.invalidate();
+  }
+
+  /** Asks the server whether every change so far has been noticed. Costs a list: meant for tests. */
+  async isCaughtUp(): Promise<boolean> {
+    const { client, signal } = this.#source;
+    for (const [namespace, { feed }] of this.#running) {
+      const { items } = await client.list(this.kind, {
+        namespace: namespace || undefined,
+        metadataOnly: true,
+        signal,
+      });
+      const position = feed.resourceVersion ?? "";
+      if (!items.every(({ metadata }) => compareResourceVersions(metadata.resourceVersion, position) <= 0))
+        return false;
+      const uids = new Set(items.map(({ metadata }) => metadata.uid));
+      for (const dependency of this.#dependencies()) {
+        for (const { metadata } of dependency.objectsRead()) {
+          if ((!namespace || metadata.namespace === namespace) && !uids.has(metadata.uid)) return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  async whenStopped(): Promise<void> {
+    await Promise.all(this.#running.values().map(({ stopped }) => stopped));
+  }
+
+  *#listsOver({ namespace }: ObjectRef): Iterable<Dependency> {
+    yield* this.#lists.get("")?.values() ?? [];
+    if (namespace) yield* this.#lists.get(namespace)?.values() ?? [];
+  }
+
+  *#dependencies(): Iterable<Dependency> {
+    yield* this.#objects.values();
+    for (const lists of this.#lists.values()) yield* lists.values();
+  }
+
+  #startFeed(namespace: string): Promise<void> {
+    const { client, clock, logger } = this.#source;
+    const first = Promise.withResolvers<void>();
+    let state: "starting" | "failing" | "watching" = "starting";
+    this.#feeds.set(namespace, first.promise);
+    const feed = new ChangeFeed({
+      client,
+      clock,
+      logger,
+      kind: this.kind,
+      namespace: namespace || undefined,
+      metadataOnly: true,
+      onChange: (type, object) => {
+        const change = { type, object };
+        this.notifyObject(change);
+        for (const list of this.#listsOver(object.metadata)) list.notify(change);
+      },
+      onStart: () => {
+        first.resolve();
+        this.#feeds.set(namespace, Promise.resolve());
+        if (state !== "starting") for (const dependency of this.#dependencies()) dependency.notify(undefined);
+        state = "watching";
+      },
+      onError: (error) => {
+        if (state === "watching") return;
+        state = "failing";
+        first.reject(error);
+        const failure = Promise.reject(error);
+        failure.catch(() => {});
+        this.#feeds.set(namespace, failure);
+      },
+    });
+    this.#running.set(namespace, { feed, stopped: feed.run(this.#source.signal) });
+    return first.promise;
+  }
+}

@@ -1,0 +1,239 @@
+import { hash } from "node:crypto";
+import {
+  type ChildOptions,
+  isApiError,
+  isTerminating,
+  jsonEqual,
+  type Kind,
+  type KubeObject,
+  type ObjectRef,
+  type Stored,
+  stringifyJson,
+  TerminalError,
+} from "@keelson/core";
+import { appliedFieldsOf } from "../cache/slim.ts";
+import { objectId } from "../controller/object-state.ts";
+import type { Pass } from "../pass/pass.ts";
+import { readObject } from "../pass/reads.ts";
+import { appliedValues, type FieldSet } from "./applied-values.ts";
+import {
+  type ChildFields,
+  childFields,
+  isChildOf,
+  NotOwnedError,
+  OPERATOR_LABEL,
+  parentIds,
+} from "./ownership.ts";
+
+interface Child {
+  kind: Kind;
+  ref: ObjectRef;
+  id: string;
+  fields: ChildFields;
+}
+
+/** Creates an absent object, and gets 409 for a present one. */
+const CREATE_ONLY_VERSION = "1";
+const MOST_CONFLICTS = 4;
+
+/** A replaced object answers a guarded apply with 422 on its uid. */
+function isConflict(error: unknown): boolean {
+  if (!isApiError(error)) return false;
+  return (
+    error.code === 409 || (error.code === 422 && error.causes.some(({ field }) => field === "metadata.uid"))
+  );
+}
+
+function digest(fields: ChildFields, stored: unknown): string {
+  return hash("sha256", stringifyJson([fields, stored]), "base64");
+}
+
+/** One pass's work on its children. Each write is guarded by the version whose ownership was checked. */
+export class Children {
+  readonly #pass: Pass;
+  readonly #kept = new Set<string>();
+  #toPrune: Set<Kind> | undefined;
+
+  constructor(pass: Pass) {
+    this.#pass = pass;
+  }
+
+  get wantsPrune(): boolean {
+    return this.#toPrune !== undefined;
+  }
+
+  async apply(kind: Kind, input: KubeObject, options?: ChildOptions): Promise<Stored> {
+    const child = this.#describe(kind, input, options);
+    return this.#converge(child, (current) =>
+      this.#isApplied(child, current) ? current : this.#send(child, current),
+    );
+  }
+
+  async ensure(kind: Kind, input: KubeObject, options?: ChildOptions): Promise<Stored> {
+    const child = this.#describe(kind, input, options);
+    return this.#converge(child, (current) => this.#restoreLabel(child, current));
+  }
+
+  async delete(kind: Kind, ref: ObjectRef): Promise<void> {
+    const pass = this.#pass;
+    const id = objectId(kind, ref);
+    const current = pass.seen.has(id) ? pass.seen.get(id) : await readObject(pass, kind, ref);
+    if (current && isChildOf(current, pass.object)) await this.#remove(kind, current);
+  }
+
+  requestPrune(kinds: readonly Kind[]): void {
+    this.#toPrune = new Set([...(this.#toPrune ?? []), ...kinds]);
+  }
+
+  async prune(): Promise<void> {
+    const { controller, object: parent } = this.#pass;
+    const parentId = objectId(parent, parent.metadata);
+    const surplus = [...(this.#toPrune ?? [])].flatMap((kind) =>
+      controller
+        .childrenOf(kind)
+        .byIndex("parent", parentIds, parentId)
+        .filter((child) => !this.#kept.has(objectId(kind, child.metadata)) && !isTerminating(child))
+        .filter(
+          (child) =>
+            isChildOf(child, parent) && appliedFieldsOf(child, controller.fieldManager) !== undefined,
+        )
+        .map((child) => ({ kind, child })),
+    );
+    if (surplus.length === 0) return;
+    await this.#pass.confirmParent({ again: true });
+    for (const { kind, child } of surplus) await this.#remove(kind, child);
+  }
+
+  #describe(kind: Kind, input: KubeObject, { owner = true }: ChildOptions = {}): Child {
+    const pass = this.#pass;
+    const { controller } = pass;
+    pass.checkActive();
+    pass.redactor.observe(kind, input);
+    const ref = pass.resolve(kind, input.metadata ?? {});
+    const id = objectId(kind, ref);
+    this.#kept.add(id);
+    const fields = childFields({
+      kind,
+      ref,
+      input,
+      owner,
+      parent: pass.object,
+      operator: controller.host.operator,
+    });
+    if (!controller.childrenOf(kind).covers(ref)) {
+      throw new TerminalError(
+        `${kind.kind} "${ref.name}" is outside the watched namespaces: add --watch-namespace ${ref.namespace}`,
+      );
+    }
+    return { kind, ref, id, fields };
+  }
+
+  #converge(child: Child, update: (current: Stored) => Stored | Promise<Stored>): Promise<Stored> {
+    const pass = this.#pass;
+    return pass.inTurn(child.id, async () => {
+      // What the author's code derived from a read is only good for the state that it read.
+      const wasRead = pass.seen.has(child.id);
+      let current = wasRead ? pass.seen.get(child.id) : await this.#lookUp(child);
+      for (let conflicts = 0; ; conflicts++) {
+        if (current && !isChildOf(current, pass.object)) return this.#refuseStranger(child);
+        try {
+          const result = await (current ? update(current) : this.#create(child));
+          pass.redactor.observe(child.kind, result);
+          return result;
+        } catch (error) {
+          if (!isConflict(error)) throw error;
+          current = await pass.client.get(child.kind, child.ref);
+          if (wasRead || conflicts === MOST_CONFLICTS) {
+            pass.controller.host.caches.tracker(child.kind).invalidate(child.ref);
+            pass.restart(`${child.id} changed before it was written`);
+          }
+        }
+      }
+    });
+  }
+
+  async #lookUp({ kind, ref }: Child): Promise<Stored | undefined> {
+    const pass = this.#pass;
+    const mirror = pass.controller.childrenOf(kind);
+    const cached = mirror.get(ref);
+    // A child that lost its label is absent from the cache too. A new parent saves the read and risks a 409.
+    return !mirror.isUnsure(ref) && (cached || pass.isFirstEver) ? cached : pass.client.get(kind, ref);
+  }
+
+  /** Judges by a live read, and follows the stranger so that its removal reconciles the parent. */
+  async #refuseStranger({ kind, ref, id }: Child): Promise<never> {
+    const pass = this.#pass;
+    const stranger = await readObject(pass, kind, ref, { live: true });
+    if (!stranger || isChildOf(stranger, pass.object)) {
+      pass.controller.host.caches.tracker(kind).invalidate(ref);
+      return pass.restart(`${id} changed during the pass`);
+    }
+    await pass.confirmParent({ again: false });
+    throw new NotOwnedError(stranger, pass.object);
+  }
+
+  async #create(child: Child): Promise<Stored> {
+    // The collector's deletion of a child can reach us before the deletion of its parent.
+    if (!this.#pass.isFirstEver) await this.#pass.confirmParent({ again: false });
+    return this.#send(child, undefined);
+  }
+
+  async #send({ kind, ref, id, fields }: Child, current: Stored | undefined): Promise<Stored> {
+    const pass = this.#pass;
+    const guard = {
+      uid: current?.metadata.uid,
+      resourceVersion: current?.metadata.resourceVersion ?? CREATE_ONLY_VERSION,
+    };
+    const body = { ...fields, metadata: { ...fields.metadata, ...ref, ...guard } };
+    const written = await pass.client.apply(kind, body, {
+      fieldManager: pass.controller.fieldManager,
+      force: true,
+    });
+    pass.noteGuardedWrite(kind, written);
+    const stored = this.#appliedValuesOf(written);
+    if (jsonEqual(stored, fields)) pass.state.normalised?.delete(id);
+    else (pass.state.normalised ??= new Map()).set(id, digest(fields, stored));
+    return written;
+  }
+
+  #isApplied({ id, fields }: Child, current: Stored): boolean {
+    const stored = this.#appliedValuesOf(current);
+    if (jsonEqual(stored, fields)) return true;
+    const remembered = this.#pass.state.normalised?.get(id);
+    return remembered !== undefined && remembered === digest(fields, stored);
+  }
+
+  #appliedValuesOf(object: Stored): unknown {
+    const fieldSet = appliedFieldsOf(object, this.#pass.controller.fieldManager);
+    return fieldSet === undefined ? undefined : appliedValues(object, JSON.parse(fieldSet) as FieldSet);
+  }
+
+  /** Without its label a child is not watched, and its deletion would go unseen. */
+  async #restoreLabel({ kind, ref }: Child, current: Stored): Promise<Stored> {
+    const pass = this.#pass;
+    const { operator } = pass.controller.host;
+    const { labels, resourceVersion } = current.metadata;
+    if (labels?.[OPERATOR_LABEL] === operator) return current;
+    const body = { metadata: { resourceVersion, labels: { [OPERATOR_LABEL]: operator } } };
+    const written = await pass.client.patch(kind, ref, { type: "merge", body });
+    pass.noteGuardedWrite(kind, written);
+    return written;
+  }
+
+  async #remove(kind: Kind, child: Stored): Promise<void> {
+    if (isTerminating(child)) return;
+    const pass = this.#pass;
+    const { uid, resourceVersion } = child.metadata;
+    const id = objectId(kind, child.metadata);
+    try {
+      const terminating = await pass.client.delete(kind, child.metadata, {
+        preconditions: { uid, resourceVersion },
+      });
+      if (pass.seen.has(id)) pass.seen.set(id, terminating);
+      pass.state.normalised?.delete(id);
+    } catch (error) {
+      if (isApiError(error, 409)) pass.restart(`${id} changed before it was deleted`);
+      throw error;
+    }
+  }
+}

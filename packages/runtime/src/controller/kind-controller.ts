@@ -1,0 +1,231 @@
+import {
+  isTerminating,
+  keyOf,
+  messageOf,
+  type ObjectRef,
+  refOf,
+  type Result,
+  sleep,
+  type Stored,
+  toMilliseconds,
+  type Trigger,
+  type Watch,
+  type WatchEvent,
+} from "@keelson/core";
+import { hasFinalizer } from "@keelson/finalizers";
+import type { Mirror } from "../cache/mirror.ts";
+import { parentKey } from "../children/ownership.ts";
+import type { Attempt } from "../loop/attempt.ts";
+import { type Activity, ControlLoop } from "../loop/control-loop.ts";
+import { Failure } from "../pass/failure.ts";
+import { PassRunner } from "../pass/pass-runner.ts";
+import { Pass } from "../pass/pass.ts";
+import { Redactor } from "../pass/redactor.ts";
+import { BoundController } from "./bound-controller.ts";
+import type { ControllerHost, RunningController } from "./host.ts";
+import { ObjectState } from "./object-state.ts";
+import type { AnyControllerOptions } from "./options.ts";
+import { reportIfStranded } from "./stranded-finalizers.ts";
+
+function describeTrigger(trigger: Trigger): string {
+  return "change" in trigger
+    ? `${trigger.type}: ${trigger.kind} ${trigger.key} ${trigger.change}`
+    : trigger.type;
+}
+
+/** A running controller: turns changes of its objects, their children and its watches into passes. */
+export class KindController implements RunningController {
+  readonly #controller: BoundController;
+  readonly #loop: ControlLoop;
+  readonly #objects: Mirror;
+  readonly #mirrors: readonly Mirror[];
+  readonly #states = new Map<string, ObjectState>();
+  readonly #subscriptions: (() => void)[];
+
+  constructor(name: string, options: AnyControllerOptions, host: ControllerHost) {
+    const { caches, clock, logger, halt } = host;
+    const { workers = host.workers, timeout, backoff, rateLimit } = options;
+    const controller = new BoundController(name, options, host);
+    this.#controller = controller;
+    const reconcile = (key: string, attempt: Attempt): Promise<Result | undefined> =>
+      this.#reconcile(key, attempt);
+    this.#loop = new ControlLoop({
+      name,
+      workers,
+      timeout,
+      backoff,
+      rateLimit,
+      clock,
+      logger,
+      halt,
+      reconcile,
+    });
+    this.#objects = caches.mirror(options.for, { labelSelector: host.selector });
+    const watched = (options.watches ?? []).map((watch) => ({
+      watch,
+      mirror: caches.mirror(watch.kind, watch),
+    }));
+    this.#mirrors = [this.#objects, ...controller.children, ...watched.map(({ mirror }) => mirror)];
+    this.#subscriptions = [
+      this.#objects.subscribe((event, initial) => this.#onObject(event, initial)),
+      // No pass runs before every list is in, so what the first lists hold is never news.
+      ...controller.children.map((mirror) =>
+        mirror.subscribe((event, initial) => initial || this.#onChild(event)),
+      ),
+      ...watched.map(({ watch, mirror }) =>
+        mirror.subscribe((event, initial) => initial || this.#onWatched(watch, event)),
+      ),
+    ];
+  }
+
+  get activity(): Activity {
+    return this.#loop.activity;
+  }
+
+  get problem(): string | undefined {
+    return this.#loop.problem;
+  }
+
+  /** How many objects it keeps state for. */
+  get size(): number {
+    return this.#states.size;
+  }
+
+  async whenSynced(signal: AbortSignal): Promise<void> {
+    await Promise.all(this.#mirrors.map((mirror) => mirror.whenSynced(signal)));
+  }
+
+  /** From the cache. */
+  get(ref: ObjectRef): Stored | undefined {
+    return this.#objects.get(ref);
+  }
+
+  /** One pass now, never alongside a worker's pass over the same object. */
+  async reconcileNow(key: string): Promise<Result | undefined> {
+    await this.whenSynced(this.#controller.host.halt);
+    return this.#loop.reconcileNow(key);
+  }
+
+  async run(signal: AbortSignal): Promise<void> {
+    const stop = AbortSignal.any([signal, this.#controller.host.halt]);
+    try {
+      await this.whenSynced(stop).catch((error: unknown) => {
+        if (!stop.aborted) throw error;
+      });
+      await Promise.all([this.#loop.run(stop), this.#resync(stop)]);
+    } finally {
+      for (const unsubscribe of this.#subscriptions) unsubscribe();
+      for (const key of this.#states.keys()) this.#forget(key);
+    }
+  }
+
+  async #resync(signal: AbortSignal): Promise<void> {
+    const { options, host } = this.#controller;
+    const period = toMilliseconds(options.resync ?? "10h");
+    while (!signal.aborted) {
+      await sleep(host.clock, period, signal);
+      for (const key of this.#states.keys()) this.#loop.enqueue(key, { type: "resync" });
+    }
+  }
+
+  /** A terminating object is only finalized, and then whatever the filter says. */
+  #wants(object: Stored): boolean {
+    const { filter, finalizer } = this.#controller.options;
+    if (isTerminating(object)) return finalizer !== undefined && hasFinalizer(object, finalizer.name);
+    return !filter || this.#guarded("filter", object, () => filter(object)) === true;
+  }
+
+  /** The author's predicates run inside an informer's dispatch, where a throw would help nobody. */
+  #guarded<T>(what: string, object: Stored, predicate: () => T): T | undefined {
+    try {
+      return predicate();
+    } catch (error) {
+      const redactor = new Redactor();
+      redactor.observe(object, object);
+      const { host, name } = this.#controller;
+      const fields = {
+        controller: name,
+        object: keyOf(object.metadata),
+        error: messageOf(new Failure(error, redactor)),
+      };
+      host.logger.error(`The ${what} threw, so the object is passed over`, fields);
+      return undefined;
+    }
+  }
+
+  #stateOf({ metadata }: Stored): ObjectState {
+    const key = keyOf(metadata);
+    let state = this.#states.get(key);
+    if (state?.uid !== metadata.uid) {
+      state?.release();
+      this.#loop.forget(key);
+      this.#states.set(key, (state = new ObjectState(key, metadata.uid, this.#loop)));
+    }
+    return state;
+  }
+
+  #forget(key: string): void {
+    this.#states.get(key)?.release();
+    this.#states.delete(key);
+  }
+
+  #onObject(event: WatchEvent, initial: boolean): void {
+    const { metadata } = event.object;
+    const key = keyOf(metadata);
+    // The event may be older than what we have written or read since.
+    const latest = this.#objects.get(metadata);
+    if (latest && this.#wants(latest)) {
+      const state = this.#stateOf(latest);
+      if (initial) this.#loop.enqueue(key, { type: "start" });
+      else state.onChange("self", event);
+      return;
+    }
+    this.#forget(key);
+    this.#loop.forget(key);
+    const { options, host } = this.#controller;
+    // Leaving a selection looks like deletion.
+    if (!latest && host.selector && options.finalizer && hasFinalizer(event.object, options.finalizer.name)) {
+      this.#loop.enqueue(key, { type: "self", change: "deleted", kind: options.for.kind, key });
+    }
+  }
+
+  #onChild(event: WatchEvent): void {
+    const { kind } = this.#controller;
+    const key = parentKey(event.object, kind);
+    const formerKey = event.previous && parentKey(event.previous, kind);
+    if (key) this.#states.get(key)?.onChange("child", event);
+    if (formerKey && formerKey !== key) this.#states.get(formerKey)?.onChange("child", event);
+  }
+
+  #onWatched(watch: Watch, event: WatchEvent): void {
+    const { namespaced } = this.#controller.kind;
+    const keyFor = ({ name, namespace = event.object.metadata.namespace }: ObjectRef): string =>
+      keyOf({ name, namespace: namespaced ? namespace : undefined });
+    const mapped =
+      watch.map && (this.#guarded("watch's map", event.object, () => watch.map?.(event).map(keyFor)) ?? []);
+    for (const key of mapped ?? (watch.shouldReconcile ? this.#states.keys() : [])) {
+      const state = this.#states.get(key);
+      const object = state && this.#objects.get(refOf(key));
+      if (!object) continue;
+      const asks = (): boolean => watch.shouldReconcile?.(event, object) ?? true;
+      if (!this.#guarded("watch's shouldReconcile", event.object, asks)) continue;
+      state.lastWatchEvent = event;
+      state.onChange("watch", event);
+    }
+  }
+
+  async #reconcile(key: string, attempt: Attempt): Promise<Result | undefined> {
+    const controller = this.#controller;
+    const ref = refOf(key);
+    if (this.#objects.isUnsure(ref)) await controller.client.get(controller.kind, ref);
+    const object = this.#objects.get(ref);
+    if (!object || !this.#wants(object)) {
+      this.#forget(key);
+      if (!object) await reportIfStranded(controller, ref);
+      return undefined;
+    }
+    const trigger = describeTrigger(attempt.trigger);
+    controller.host.logger.info("Reconciling", { controller: controller.name, object: key, trigger });
+    return new PassRunner(new Pass(controller, this.#stateOf(object), object, attempt)).run();
+  }
+}

@@ -1,0 +1,71 @@
+import type {
+  Duration,
+  EventFilter,
+  Finalizer,
+  Kind,
+  ObjectOf,
+  PolicyRule,
+  ReconcileContext,
+  Reconciler,
+  Watcher,
+} from "@keelson/core";
+import type { Pacing } from "../loop/control-loop.ts";
+import type { PassOutcome } from "../pass/status-draft.ts";
+
+/** The context of a controller with these declarations. Kinds are inferred from the lists alone. */
+type ContextOf<
+  For extends Kind,
+  Owns extends Kind,
+  Reads extends Kind,
+  Writes extends Kind,
+> = ReconcileContext<NoInfer<For>, NoInfer<Owns>, NoInfer<Reads>, NoInfer<Writes>>;
+
+export interface ControllerOptions<
+  For extends Kind = Kind,
+  Owns extends Kind = Kind,
+  Reads extends Kind = Kind,
+  Writes extends Kind = Kind,
+  Watched extends Kind = Kind,
+  Services = unknown,
+>
+  extends Reconciler<For, ContextOf<For, Owns, Reads | Watched, Writes>, Services>, Watcher<Watched>, Pacing {
+  /** Default: the kind's name in lower case. */
+  name?: string;
+  /** Kinds of children, for `apply`, `ensure`, `delete` and `prune`. */
+  owns?: readonly Owns[];
+  /** Kinds for `get` and `list`. Every other declared kind can be read too. */
+  reads?: readonly Reads[];
+  /** Kinds for `patch`. */
+  writes?: readonly Writes[];
+  /** RBAC rules for what is done through `ctx.client`. */
+  rules?: readonly PolicyRule[];
+  finalizer?: Finalizer<NoInfer<For>, ContextOf<For, Owns, Reads | Watched, Writes>, Services>;
+  /** Sees the object before it is validated. One that fails is still finalized. */
+  filter?: EventFilter<NoInfer<For>>;
+  /** False ends the pass before any finalizer or status step. Sees invalid objects too. */
+  gate?: (
+    object: ObjectOf<NoInfer<For>>,
+    ctx: ContextOf<For, Owns, Reads | Watched, Writes>,
+    services: Services,
+  ) => boolean | Promise<boolean>;
+  /**
+   * Whether `Ready` and `observedGeneration` are kept, or a function that edits the draft in their place.
+   * Default: true for the first controller of a `defineResource` kind.
+   */
+  status?:
+    | boolean
+    | ((
+        object: ObjectOf<NoInfer<For>>,
+        ctx: ContextOf<For, Owns, Reads | Watched, Writes>,
+        outcome: PassOutcome,
+      ) => void);
+  /** How often every object is reconciled with no change. Default: 10 hours. */
+  resync?: Duration;
+}
+
+/** The options with their kinds forgotten, as the runtime calls them. */
+export type AnyControllerOptions = Omit<
+  ControllerOptions<Kind, never, never, never, never>,
+  "owns" | "reads" | "writes" | "watches"
+> &
+  Pick<ControllerOptions, "owns" | "reads" | "writes" | "watches">;

@@ -1,0 +1,122 @@
+import {
+  type ChildOptions,
+  type Client,
+  type ConditionInput,
+  type ContextListOptions,
+  type EventInput,
+  type Kind,
+  type KubeObject,
+  type ReadOptions,
+  type ReconcileLogger,
+  type Reference,
+  type Stored,
+  type Trigger,
+  type WatchEvent,
+} from "@keelson/core";
+import type { Children } from "../children/children.ts";
+import { createPassLogger } from "./pass-logger.ts";
+import type { Pass } from "./pass.ts";
+import { patchObject } from "./patch.ts";
+import { readList, readObject } from "./reads.ts";
+import type { StatusDraft } from "./status-draft.ts";
+
+/** The untyped form of `ReconcileContext`. Its functions are bound, so authors may destructure them. */
+export class Context {
+  readonly #pass: Pass;
+  readonly #draft: StatusDraft;
+  readonly #children: Children;
+  readonly #inFlight = new Set<Promise<unknown>>();
+  #log: ReconcileLogger | undefined;
+  #client: Client | undefined;
+
+  constructor(pass: Pass, draft: StatusDraft, children: Children) {
+    this.#pass = pass;
+    this.#draft = draft;
+    this.#children = children;
+  }
+
+  readonly get = (kind: Kind, ref: Reference, options?: ReadOptions): Promise<Stored | undefined> =>
+    this.#call(kind, "reads", () => readObject(this.#pass, kind, this.#pass.resolve(kind, ref), options));
+
+  readonly list = (kind: Kind, options?: ContextListOptions): Promise<Stored[]> =>
+    this.#call(kind, "reads", () => readList(this.#pass, kind, options));
+
+  readonly apply = (kind: Kind, child: KubeObject, options?: ChildOptions): Promise<Stored> =>
+    this.#call(kind, "owns", () => this.#children.apply(kind, child, options));
+
+  readonly ensure = (kind: Kind, child: KubeObject, options?: ChildOptions): Promise<Stored> =>
+    this.#call(kind, "owns", () => this.#children.ensure(kind, child, options));
+
+  readonly delete = (kind: Kind, ref: Reference): Promise<void> =>
+    this.#call(kind, "owns", () => this.#children.delete(kind, this.#pass.resolve(kind, ref)));
+
+  readonly patch = (kind: Kind, ref: Reference, patch: object): Promise<Stored | undefined> =>
+    this.#call(kind, "writes", () => patchObject(this.#pass, kind, this.#pass.resolve(kind, ref), patch));
+
+  readonly prune = (...kinds: Kind[]): void => {
+    const { controller } = this.#pass;
+    for (const kind of kinds) controller.checkDeclared(kind, "owns");
+    this.#children.requestPrune(kinds.length > 0 ? kinds : (controller.options.owns ?? []));
+  };
+
+  readonly setCondition = (condition: ConditionInput): void => this.#draft.setCondition(condition);
+
+  readonly removeCondition = (type: string): void => this.#draft.removeCondition(type);
+
+  readonly event = (event: EventInput): void => {
+    const { controller, object, redactor } = this.#pass;
+    controller.recorder.record(object, redactor.scrubValue(event) as EventInput);
+  };
+
+  readonly redact = (...values: string[]): void => {
+    for (const value of values) this.#pass.redactor.add(value);
+  };
+
+  get status(): Record<string, unknown> {
+    return this.#draft.fields;
+  }
+
+  get log(): ReconcileLogger {
+    return (this.#log ??= createPassLogger(this.#pass));
+  }
+
+  get signal(): AbortSignal {
+    return this.#pass.attempt.signal;
+  }
+
+  get trigger(): Trigger {
+    return this.#pass.attempt.trigger;
+  }
+
+  get lastWatchEvent(): WatchEvent | undefined {
+    const event = this.#pass.state.lastWatchEvent;
+    for (const object of [event?.object, event?.previous])
+      if (object) this.#pass.redactor.observe(object, object);
+    return event;
+  }
+
+  get client(): Client {
+    return (this.#client ??= this.#pass.createClient({ sealed: false }));
+  }
+
+  /** Waits for calls that the author did not await, and throws the first of their failures. */
+  static async settle(context: Context): Promise<void> {
+    while (context.#inFlight.size > 0) {
+      const results = await Promise.allSettled(context.#inFlight);
+      const failed = results.find((result) => result.status === "rejected");
+      if (failed) throw failed.reason;
+    }
+  }
+
+  #call<T>(kind: Kind, role: "reads" | "owns" | "writes", operation: () => Promise<T>): Promise<T> {
+    const promise = (async (): Promise<T> => {
+      this.#pass.controller.checkDeclared(kind, role);
+      return operation();
+    })();
+    // Also marks the promise as handled: a forgotten await must not end the process.
+    const land = (): void => void this.#inFlight.delete(promise);
+    promise.then(land, land);
+    this.#inFlight.add(promise);
+    return promise;
+  }
+}

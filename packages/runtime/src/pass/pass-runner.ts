@@ -1,0 +1,196 @@
+import {
+  type Client,
+  deepFreeze,
+  getCondition,
+  isApiError,
+  isTerminating,
+  jsonEqual,
+  messageOf,
+  type ReconcileContext,
+  type Result,
+  resultOf,
+  statusOf,
+  type Stored,
+} from "@keelson/core";
+import { addFinalizer, finalize, hasFinalizer } from "@keelson/finalizers";
+import { updateStatus } from "@keelson/status-updater";
+import { Children } from "../children/children.ts";
+import { objectId } from "../controller/object-state.ts";
+import { TimeLimitError } from "../loop/attempt.ts";
+import { Context } from "./context.ts";
+import { Failure } from "./failure.ts";
+import type { Pass } from "./pass.ts";
+import { type PassOutcome, StatusDraft } from "./status-draft.ts";
+
+/** The pass ended with nothing to report: it was gated, or the object is no longer ours to look after. */
+const SILENT: unique symbol = Symbol("silent");
+
+/** Takes one pass through its steps: gate, finalizer, reconcile, prune, status. */
+export class PassRunner {
+  readonly #pass: Pass;
+  readonly #draft: StatusDraft;
+  readonly #children: Children;
+  readonly #context: Context;
+  #timeoutReport: Promise<unknown> | undefined;
+
+  constructor(pass: Pass) {
+    const { controller } = pass;
+    this.#pass = pass;
+    this.#draft = new StatusDraft(pass.object, controller.keepsReady, controller.host.clock);
+    this.#children = new Children(pass);
+    this.#context = new Context(pass, this.#draft, this.#children);
+  }
+
+  async run(): Promise<Result | undefined> {
+    const pass = this.#pass;
+    pass.attempt.onCancel = (reason) => {
+      // Reported at once, since the call may never settle.
+      if (reason instanceof TimeLimitError) this.#timeoutReport = this.#fail(reason);
+    };
+    pass.state.beginPass();
+    try {
+      const result = await this.#work();
+      if (result === SILENT) return undefined;
+      await this.#report(this.#outcomeOf(result));
+      return result;
+    } catch (error) {
+      await Context.settle(this.#context).catch(() => {});
+      pass.attempt.onCancel = undefined;
+      await this.#timeoutReport;
+      throw pass.attempt.cancelled ?? pass.stale ?? (await this.#fail(error));
+    } finally {
+      pass.hasEnded = true;
+      pass.state.endPass(pass.dependencies);
+    }
+  }
+
+  get #ctx(): ReconcileContext {
+    return this.#context as unknown as ReconcileContext;
+  }
+
+  async #work(): Promise<Result | undefined | typeof SILENT> {
+    const pass = this.#pass;
+    const { options, host, kind } = pass.controller;
+    let object = pass.object;
+    let invalid: { error: unknown } | undefined;
+    try {
+      if (kind.validate) object = deepFreeze(await kind.validate(object)) as Stored;
+    } catch (error) {
+      invalid = { error };
+    }
+    if (options.gate) {
+      const isOpen = await options.gate(object, this.#ctx, host.services);
+      await this.#settle();
+      if (!isOpen) return SILENT;
+    }
+    // Cleanup does not wait for a valid spec.
+    if (isTerminating(object)) return this.#finalize(object);
+    if (invalid) throw invalid.error;
+    if (options.finalizer && !hasFinalizer(object, options.finalizer.name)) {
+      await this.#addFinalizer(options.finalizer.name);
+      object = Object.freeze({ ...object, metadata: pass.object.metadata });
+    }
+    const result = resultOf(await options.reconcile(object, this.#ctx, host.services));
+    await this.#settle();
+    if (this.#children.wantsPrune) {
+      if (!result) await this.#children.prune();
+      else if (result.type === "requeue")
+        this.#context.log.once("Not pruning: a pass that requeues may have stopped early");
+    }
+    return result;
+  }
+
+  /** Ends the author's turn. The pass cannot go on if it was cancelled or outdated meanwhile. */
+  async #settle(): Promise<void> {
+    await Context.settle(this.#context);
+    this.#pass.checkActive();
+    if (this.#pass.stale) throw this.#pass.stale;
+  }
+
+  async #addFinalizer(name: string): Promise<void> {
+    const pass = this.#pass;
+    const added = await addFinalizer(pass.client, pass.controller.kind, pass.object, name);
+    if (added.outcome !== "written")
+      return pass.restart("The object changed before its finalizer was stored");
+    pass.noteGuardedWrite(pass.controller.kind, added.object);
+  }
+
+  async #finalize(object: Stored): Promise<Result | typeof SILENT> {
+    const pass = this.#pass;
+    const { options, host, kind } = pass.controller;
+    const { finalizer } = options;
+    if (!finalizer) return SILENT;
+    const step = await finalize(pass.client, kind, pass.object, {
+      name: finalizer.name,
+      preRemove: async () => {
+        const result = resultOf(await finalizer.preRemove(object, this.#ctx, host.services));
+        await this.#settle();
+        return result;
+      },
+      postRemove: async () => {
+        this.#context.log.info("Finalizer removed");
+        try {
+          await finalizer.postRemove?.(object, this.#ctx, host.services);
+        } catch (error) {
+          this.#context.log.error("postRemove failed, and is not retried", { error });
+        }
+      },
+    });
+    return step.state === "cleaning" ? step.result : SILENT;
+  }
+
+  #outcomeOf(result: Result | undefined): PassOutcome {
+    const finalizing = isTerminating(this.#pass.object);
+    if (result?.type !== "waiting") return { type: "done", finalizing };
+    return { type: "waiting", finalizing, reason: result.reason, message: result.message };
+  }
+
+  /** Tells status and events of a failure. Never rejects. */
+  async #fail(error: unknown): Promise<Failure> {
+    const pass = this.#pass;
+    const failure = new Failure(error, pass.redactor);
+    const { reason, message } = failure;
+    const outcome = {
+      type: "failed",
+      reason,
+      message,
+      error,
+      finalizing: isTerminating(pass.object),
+    } as const;
+    const ready = getCondition(pass.object, "Ready");
+    const isKnown =
+      pass.attempt.trigger.type === "start" && ready?.reason === reason && ready.message === message;
+    if (!isKnown) pass.controller.recorder.record(pass.object, { type: "Warning", reason, message });
+    try {
+      await this.#report(outcome).catch((refusal: unknown) => {
+        // A draft that the server refuses must not hide the failure.
+        if (!isApiError(refusal, 422) && !isApiError(refusal, 400)) throw refusal;
+        this.#draft.revertFields();
+        return this.#report(outcome);
+      });
+      return failure;
+    } catch (statusError) {
+      // Retried even after a terminal error, or the status would stay wrong.
+      const both = new Error(`${message}; the status was not stored either`, { cause: statusError });
+      return messageOf(statusError) === message ? failure : new Failure(both, pass.redactor);
+    }
+  }
+
+  async #report(outcome: PassOutcome): Promise<void> {
+    const pass = this.#pass;
+    const { options, kind, client } = pass.controller;
+    if (typeof options.status === "function") options.status(pass.object, this.#ctx, outcome);
+    // The controller's client, since a timed-out pass has lost its own.
+    await pass.inTurn(objectId(kind, pass.object.metadata), () =>
+      this.#store(client, this.#draft.build(pass.redactor, outcome)),
+    );
+  }
+
+  async #store(client: Client, status: Record<string, unknown>): Promise<void> {
+    const pass = this.#pass;
+    const { kind } = pass.controller;
+    if (!kind.hasStatus || jsonEqual(status, statusOf(pass.object) ?? {})) return;
+    const update = await updateStatus(client, kind, pass.object, status as Record<string, never>);
+    if (update.outcome === "written") pass.noteGuardedWrite(kind, update.object);
+  }
+}

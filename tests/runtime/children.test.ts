@@ -1,0 +1,391 @@
+import { chain, ConfigMap, Deployment, requeueAfter, Secret, Service, waiting } from "@keelson/core";
+import { defineController } from "@keelson/runtime";
+import { describe, expect, test } from "vitest";
+import { useCluster } from "../support/cluster.ts";
+import { before } from "../support/operator.ts";
+import { scene, Widget } from "./widget.ts";
+
+const cluster = useCluster({ crds: [Widget] });
+
+const mirrorsValue = defineController({
+  for: Widget,
+  owns: [ConfigMap],
+  async reconcile({ metadata, spec }, ctx) {
+    const data = Object.fromEntries((spec.items ?? ["value"]).map((key) => [key, spec.value ?? ""]));
+    await ctx.apply(ConfigMap, { metadata: { name: metadata.name }, data });
+  },
+});
+
+const merge = (body: object) => ({ type: "merge" as const, body });
+
+describe("apply", () => {
+  test("drops fields that are no longer applied, and keeps other writers' fields", async () => {
+    const s = await scene(cluster);
+    const operator = await s.run(mirrorsValue);
+    await s.create({ value: "1", items: ["x", "y"] });
+    await operator.settle();
+    await s.admin.patch(ConfigMap, s.ref(), merge({ data: { theirs: "kept" } }));
+    await s.edit({ items: ["x"] });
+    await operator.settle();
+    expect((await s.admin.get(ConfigMap, s.ref()))?.data).toEqual({ x: "1", theirs: "kept" });
+  });
+
+  test("drops a key that leaves a Secret's stringData", async () => {
+    const s = await scene(cluster);
+    const operator = await s.run(
+      defineController({
+        for: Widget,
+        owns: [Secret],
+        async reconcile({ spec }, ctx) {
+          const stringData = Object.fromEntries((spec.items ?? []).map((key) => [key, "é"]));
+          await ctx.apply(Secret, { metadata: { name: "a" }, stringData });
+        },
+      }),
+    );
+    await s.create({ items: ["x", "y"] });
+    await operator.settle();
+    await s.edit({ items: ["x"] });
+    await operator.settle();
+    expect((await s.admin.get(Secret, s.ref()))?.data).toEqual({ x: "w6k=" });
+  });
+
+  const workload = (cpu: string, args?: string[]) =>
+    defineController({
+      for: Widget,
+      owns: [Deployment, Service],
+      async reconcile(_, ctx) {
+        const labels = { app: "a" };
+        const env = [
+          { name: "B", value: "1" },
+          { name: "A", valueFrom: { secretKeyRef: { name: "s", key: "k" } } },
+        ];
+        const container = {
+          name: "c",
+          image: "i",
+          args,
+          env,
+          ports: [{ containerPort: 80 }],
+          resources: { limits: { cpu } },
+        };
+        await ctx.apply(Deployment, {
+          metadata: { name: "a" },
+          spec: {
+            selector: { matchLabels: labels },
+            template: { metadata: { labels }, spec: { containers: [container] } },
+          },
+        });
+        await ctx.apply(Service, {
+          metadata: { name: "a" },
+          spec: { selector: labels, ports: [{ port: 80 }] },
+        });
+      },
+    });
+
+  test("sends nothing after a restart, though the server added defaults", async () => {
+    const s = await scene(cluster);
+    const first = await s.run(workload("500m"));
+    await s.create();
+    await first.settle();
+    await first.stop();
+    const second = await s.run(workload("500m"));
+    await second.settle();
+    expect(second.passes()).toHaveLength(1);
+    expect(second.writes()).toEqual([]);
+  });
+
+  test("applies once where the server normalises values, and still repairs drift", async () => {
+    const s = await scene(cluster);
+    const operator = await s.run(workload("0.5", []));
+    await s.create();
+    await operator.settle();
+    await s.admin.patch(Deployment, s.ref(), merge({ status: { replicas: 1 } }), { subresource: "status" });
+    await operator.settle();
+    expect(operator.passes()).toHaveLength(2);
+    expect(operator.writes()).toHaveLength(3);
+
+    const body = [{ op: "replace" as const, path: "/spec/template/spec/containers/0/image", value: "other" }];
+    await s.admin.patch(Deployment, s.ref(), { type: "json", body });
+    await operator.settle();
+    expect((await s.admin.get(Deployment, s.ref()))?.spec?.template.spec?.containers[0]?.image).toBe("i");
+  });
+
+  test("does not re-own a child that is orphaned just before the write", async () => {
+    const s = await scene(cluster);
+    const orphan = () => s.admin.patch(ConfigMap, s.ref(), merge({ metadata: { ownerReferences: null } }));
+    const isUpdate = (_: unknown, child: ConfigMap) => child.data?.value === "2";
+    const operator = await s.run(mirrorsValue, { wrapClient: before("apply", isUpdate, orphan) });
+    await s.create({ value: "1" });
+    await operator.settle();
+    await s.edit({ value: "2" });
+    await operator.settle();
+    const child = await s.admin.get(ConfigMap, s.ref());
+    expect(child?.metadata.ownerReferences).toBeUndefined();
+    expect(child?.data).toEqual({ value: "1" });
+    expect(await s.ready()).toMatchObject({ status: "False", reason: "ChildNotOwned" });
+  });
+
+  test("does not take over a stranger that replaces the child just before the write", async () => {
+    const s = await scene(cluster);
+    const replace = async () => {
+      await s.admin.delete(ConfigMap, s.ref());
+      await s.admin.create(ConfigMap, {
+        metadata: { ...s.ref(), labels: { "keelson.dev/operator": "widgets" } },
+      });
+    };
+    const isUpdate = (_: unknown, child: ConfigMap) => child.data?.value === "2";
+    const operator = await s.run(mirrorsValue, { wrapClient: before("apply", isUpdate, replace) });
+    await s.create({ value: "1" });
+    await operator.settle();
+    await s.edit({ value: "2" });
+    await operator.settle();
+    expect((await s.admin.get(ConfigMap, s.ref()))?.data).toBeUndefined();
+    expect(await s.ready()).toMatchObject({ reason: "ChildNotOwned" });
+  });
+
+  test("starts again when a child that it read as absent turns out to exist", async () => {
+    const s = await scene(cluster);
+    const { metadata } = await s.create();
+    const owner = {
+      apiVersion: Widget.apiVersion,
+      kind: "Widget",
+      name: "a",
+      uid: metadata.uid,
+      controller: true,
+    };
+    const race = () =>
+      s.admin.create(ConfigMap, {
+        metadata: { ...s.ref(), ownerReferences: [owner] },
+        data: { token: "first" },
+      });
+    const operator = await s.run(
+      defineController({
+        for: Widget,
+        owns: [ConfigMap],
+        async reconcile(_, ctx) {
+          const token = (await ctx.get(ConfigMap, "a"))?.data?.token ?? "generated";
+          await ctx.apply(ConfigMap, { metadata: { name: "a" }, data: { token } });
+        },
+      }),
+      { wrapClient: before("apply", () => true, race) },
+    );
+    await operator.settle();
+    expect((await s.admin.get(ConfigMap, s.ref()))?.data).toEqual({ token: "first" });
+    expect(await s.events()).toEqual([]);
+  });
+
+  test("refuses an illegal owner reference before sending it, and works with owner: false", async () => {
+    const s = await scene(cluster);
+    const elsewhere = await cluster.namespace();
+    const child = { name: "a", namespace: elsewhere };
+    const operator = await s.run(
+      defineController({
+        for: Widget,
+        owns: [ConfigMap],
+        async reconcile({ spec }, ctx) {
+          await ctx.apply(
+            ConfigMap,
+            { metadata: child, data: { a: "1" } },
+            { owner: spec.value === "owned" },
+          );
+        },
+      }),
+      { watchNamespaces: [s.namespace, elsewhere] },
+    );
+    await s.create({ value: "owned" });
+    await operator.settle();
+    expect(await s.ready()).toMatchObject({ reason: "IllegalOwnerReference" });
+    expect(await s.admin.get(ConfigMap, child)).toBeUndefined();
+
+    await s.edit({ value: "loose" });
+    await operator.settle();
+    await s.admin.delete(ConfigMap, child);
+    await operator.settle();
+    const repaired = await s.admin.get(ConfigMap, child);
+    expect(repaired?.data).toEqual({ a: "1" });
+    expect(repaired?.metadata.ownerReferences).toBeUndefined();
+  });
+
+  test("an empty name gives one clear line and no request", async () => {
+    const s = await scene(cluster);
+    const operator = await s.run(
+      defineController({ for: Widget, owns: [ConfigMap], reconcile: (_, ctx) => ctx.delete(ConfigMap, "") }),
+    );
+    await s.admin.create(ConfigMap, { metadata: s.ref() });
+    await s.create();
+    await operator.settle();
+    expect(await s.ready()).toMatchObject({ message: "A ConfigMap needs a name, but got an empty one" });
+    expect(operator.requests.filter(({ method }) => method === "DELETE")).toEqual([]);
+  });
+});
+
+test("ensure creates once, never rewrites, and still watches a child that lost its label", async () => {
+  const s = await scene(cluster);
+  let made = 0;
+  const operator = await s.run(
+    defineController({
+      for: Widget,
+      owns: [ConfigMap],
+      async reconcile(_, ctx) {
+        const child = await ctx.ensure(ConfigMap, { metadata: { name: "a" }, data: { token: `t${++made}` } });
+        ctx.status.note = child.data?.token;
+      },
+    }),
+  );
+  await s.create();
+  await operator.settle();
+  await s.admin.patch(ConfigMap, s.ref(), merge({ metadata: { labels: null } }));
+  await operator.settle();
+  expect((await s.get())?.status?.note).toBe("t1");
+  await s.admin.delete(ConfigMap, s.ref());
+  await operator.settle();
+  expect((await s.get())?.status?.note).toBe(`t${made}`);
+  expect(made).toBeGreaterThan(2);
+});
+
+describe("prune and delete", () => {
+  const names = async (namespace: string) =>
+    (await cluster.admin.list(ConfigMap, { namespace })).items.map(({ metadata }) => metadata.name);
+
+  const pruning = defineController({
+    for: Widget,
+    owns: [ConfigMap],
+    reconcile: chain(
+      ({ spec }, ctx) => {
+        ctx.prune();
+        if (spec.value === "throw") throw new Error("half-way");
+        if (spec.value === "wait") return waiting("Later", "not yet");
+        return spec.value === "requeue" ? requeueAfter("1h") : undefined;
+      },
+      async ({ spec }, ctx) => {
+        for (const name of spec.items ?? []) await ctx.apply(ConfigMap, { metadata: { name } });
+      },
+    ),
+  });
+
+  test("prunes only after a complete pass, and only this controller's children", async () => {
+    const s = await scene(cluster);
+    const other = defineController({
+      name: "other",
+      for: Widget,
+      owns: [ConfigMap],
+      reconcile: async (_, ctx) => void (await ctx.apply(ConfigMap, { metadata: { name: "others" } })),
+    });
+    const operator = await s.run([pruning, other]);
+    await s.create({ items: ["x", "y"] });
+    await operator.settle();
+    for (const value of ["throw", "wait", "requeue"]) {
+      await s.edit({ value, items: ["x"] });
+      await operator.settle({ ignoreRetries: true });
+      expect(await names(s.namespace), value).toEqual(["others", "x", "y"]);
+    }
+    await s.edit({ value: "" });
+    await operator.settle();
+    expect(await names(s.namespace)).toEqual(["others", "x"]);
+  });
+
+  test("does not prune for a spec that a live read shows to be outdated", async () => {
+    const s = await scene(cluster);
+    const undo = () => s.edit({ items: ["x", "y"] });
+    const operator = await s.run(pruning, {
+      wrapClient: before("get", (kind: unknown) => kind === Widget, undo),
+    });
+    await s.create({ items: ["x", "y"] });
+    await operator.settle();
+    await s.edit({ items: ["x"] });
+    await operator.settle();
+    expect(await names(s.namespace)).toEqual(["x", "y"]);
+    expect(operator.requests.filter(({ method }) => method === "DELETE")).toEqual([]);
+  });
+
+  test("spares a child that is orphaned just before the delete", async () => {
+    const s = await scene(cluster);
+    const orphan = () => s.admin.patch(ConfigMap, s.ref("y"), merge({ metadata: { ownerReferences: null } }));
+    const operator = await s.run(pruning, { wrapClient: before("delete", () => true, orphan) });
+    await s.create({ items: ["x", "y"] });
+    await operator.settle();
+    await s.edit({ items: ["x"] });
+    await operator.settle();
+    expect(await names(s.namespace)).toEqual(["x", "y"]);
+  });
+
+  test("delete removes a child, and leaves a stranger", async () => {
+    const s = await scene(cluster);
+    await s.admin.create(ConfigMap, { metadata: s.ref("stranger") });
+    const operator = await s.run(
+      defineController({
+        for: Widget,
+        owns: [ConfigMap],
+        async reconcile({ spec }, ctx) {
+          if (spec.value) await ctx.apply(ConfigMap, { metadata: { name: "mine" } });
+          else for (const name of ["mine", "stranger", "absent"]) await ctx.delete(ConfigMap, name);
+        },
+      }),
+    );
+    await s.create({ value: "on" });
+    await operator.settle();
+    await s.edit({ value: null });
+    await operator.settle();
+    expect(await names(s.namespace)).toEqual(["stranger"]);
+  });
+});
+
+test("patch never creates, adds no owner, skips no-ops and undoes drift", async () => {
+  const s = await scene(cluster);
+  const operator = await s.run(
+    defineController({
+      for: Widget,
+      writes: [ConfigMap],
+      status: false,
+      async reconcile(_, ctx) {
+        await Promise.all([
+          ctx.patch(ConfigMap, "theirs", { data: { x: "1" }, metadata: { annotations: { gone: null } } }),
+          ctx.patch(ConfigMap, "theirs", { data: { y: "2" } }),
+        ]);
+      },
+    }),
+  );
+  await s.create();
+  await operator.settle();
+  expect(operator.writes()).toEqual([]);
+  await s.admin.create(ConfigMap, { metadata: s.ref("theirs"), data: { z: "3" } });
+  await operator.settle();
+  await s.edit({ value: "again" });
+  await operator.settle();
+  expect(operator.writes().map(({ code }) => code)).toEqual([200, 200]);
+  await s.admin.patch(ConfigMap, s.ref("theirs"), merge({ data: { x: "drift" } }));
+  await operator.settle();
+  const patched = await s.admin.get(ConfigMap, s.ref("theirs"));
+  expect(patched?.data).toEqual({ x: "1", y: "2", z: "3" });
+  expect(patched?.metadata.ownerReferences).toBeUndefined();
+});
+
+test("a pass reads back its own creates, updates and deletes", async () => {
+  const s = await scene(cluster);
+  const seen: unknown[] = [];
+  const operator = await s.run(
+    defineController({
+      for: Widget,
+      owns: [ConfigMap],
+      async reconcile(_, ctx) {
+        if (seen.length > 0) return;
+        const look = async () =>
+          seen.push([(await ctx.get(ConfigMap, "a"))?.data?.n, (await ctx.list(ConfigMap)).length]);
+        await look();
+        for (const n of ["1", "2"]) {
+          await ctx.apply(ConfigMap, { metadata: { name: "a" }, data: { n } });
+          await look();
+        }
+        await ctx.delete(ConfigMap, "a");
+        await look();
+      },
+    }),
+  );
+  await s.create();
+  await operator.settle();
+  expect(seen).toEqual([
+    [undefined, 0],
+    ["1", 1],
+    ["2", 1],
+    [undefined, 0],
+  ]);
+});

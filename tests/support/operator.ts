@@ -1,0 +1,77 @@
+import { createClient } from "@keelson/client";
+import { type Client, Event, getCondition, type Kind, type LogFields, type ObjectRef } from "@keelson/core";
+import { buildManifests, type Operator, type RunOptions, startOperator } from "@keelson/operator";
+import { onTestFinished, vi } from "vitest";
+import type { Cluster } from "./cluster.ts";
+import { installManifests } from "./process.ts";
+
+export interface LogEntry extends LogFields {
+  level: string;
+  msg: string;
+}
+
+export interface TestOperatorOptions extends RunOptions {
+  /** Stands between the operator and its client, to act in the middle of a pass. */
+  wrapClient?: (client: Client) => Client;
+}
+
+/** Runs an operator in this process under its generated RBAC, until the test ends. */
+export async function runInProcess(cluster: Cluster, operator: Operator, options: TestOperatorOptions = {}) {
+  const { wrapClient = (client) => client, ...runOptions } = options;
+  const manifests = buildManifests(operator, { watchNamespaces: options.watchNamespaces });
+  const { token } = await installManifests(cluster, manifests);
+  const requests: { method: string; code: number | undefined }[] = [];
+  const logs: LogEntry[] = [];
+  const log = (level: string) => (msg: string, fields?: LogFields) =>
+    void logs.push({ ...fields, level, msg });
+  const logger = { debug: log("debug"), info: log("info"), warn: log("warn"), error: log("error") };
+  const client = createClient(
+    { server: cluster.plane.server, ca: cluster.plane.credentials.ca, token },
+    { onResponse: (response) => requests.push(response) },
+  );
+  const running = startOperator(operator, { ...runOptions, client: wrapClient(client), logger });
+  const stop = () => running.stop().finally(() => client.close());
+  onTestFinished(stop);
+  await running.ready;
+  return {
+    manager: running.manager,
+    requests,
+    logs,
+    stop,
+    writes: () => requests.filter(({ method }) => method !== "GET"),
+    passes: () => logs.filter(({ msg }) => msg === "Reconciling"),
+    settle: (settleOptions?: { ignoreRetries?: boolean }) =>
+      vi.waitUntil(() => running.manager.isSettled(settleOptions), { timeout: 60_000, interval: 10 }),
+  };
+}
+
+export async function readyOf(cluster: Cluster, kind: Kind, ref: ObjectRef) {
+  return getCondition(await cluster.admin.get(kind, ref), "Ready");
+}
+
+export async function eventsIn(cluster: Cluster, namespace: string) {
+  return (await cluster.admin.list(Event, { namespace })).items;
+}
+
+/** A client that runs `hook` once, just before the first call of `method` that `matches`. */
+export function before(
+  method: keyof Client,
+  matches: (...args: never[]) => boolean,
+  hook: () => Promise<unknown>,
+) {
+  let isArmed = true;
+  return (client: Client): Client =>
+    new Proxy(client, {
+      get(target, name: keyof Client) {
+        const call = (target[name] as (...args: unknown[]) => unknown).bind(target);
+        if (name !== method) return call;
+        return async (...args: never[]) => {
+          if (isArmed && matches(...args)) {
+            isArmed = false;
+            await hook();
+          }
+          return call(...args);
+        };
+      },
+    });
+}
