@@ -3,6 +3,7 @@ import { createServer } from "node:http";
 import { createSecureServer, type Http2ServerRequest, type Http2ServerResponse } from "node:http2";
 import { createServer as createHttp1Server, request } from "node:https";
 import { type AddressInfo, connect, type Server, type Socket } from "node:net";
+import type { Writable } from "node:stream";
 import type { ControlPlane } from "@keelson/control-plane";
 import { onTestFinished } from "vitest";
 
@@ -45,9 +46,9 @@ export async function startGateway(
   protocol: "h2" | "http/1.1",
   intercept?: Interceptor,
 ) {
-  const server: Server = (protocol === "h2" ? createSecureServer : createHttp1Server)(
-    plane.servingCertificate,
-  );
+  const { servingCertificate } = plane;
+  const server: Server =
+    protocol === "h2" ? createSecureServer(servingCertificate) : createHttp1Server(servingCertificate);
   server.on("request", (asked: Http2ServerRequest, answer: Http2ServerResponse) => {
     if (intercept?.(asked, answer)) return;
     if (!asked.url.startsWith("/prefix/")) return void answer.writeHead(404).end();
@@ -58,8 +59,10 @@ export async function startGateway(
     const options = { method: asked.method, headers, ca: plane.credentials.ca, agent: false };
     const upstream = request(plane.server + asked.url.slice("/prefix".length), options, (reply) => {
       answer.writeHead(reply.statusCode ?? 502, { "content-type": reply.headers["content-type"] });
-      answer.write("");
-      reply.pipe(answer);
+      // An empty write sends the headers now, as a quiet watch needs.
+      const body: Writable = answer;
+      body.write("");
+      reply.pipe(body);
     });
     answer.on("close", () => upstream.destroy());
     asked.pipe(upstream.on("error", () => answer.destroy()));

@@ -257,7 +257,10 @@ test("a fired signal rejects with its reason and sends nothing", async () => {
 
 test("an oversized body is refused, and a warning is logged once", async () => {
   const huge = { metadata: at("huge"), data: { text: "x".repeat(8 << 20) } };
-  await expect(client.create(ConfigMap, huge)).rejects.toMatchObject({ code: 413 });
+  // The answer comes in the middle of the upload, at a point that varies.
+  for (let attempt = 0; attempt < 10; attempt++) {
+    await expect(client.create(ConfigMap, huge)).rejects.toMatchObject({ code: 413 });
+  }
   const odd = { metadata: { generateName: "odd-", namespace }, typo: true };
   await client.create(ConfigMap, odd);
   await client.create(ConfigMap, odd);

@@ -122,7 +122,10 @@ export class Http2Session {
         exchange.succeed({ status, headers: answerHeaders, text: String(whole) });
       } else exchange.fail(this.#lossOf(stream, thrown));
     });
-    if (body !== undefined) stream.end(body);
+    if (body === undefined) return;
+    // A server that answers early stops reading, and Node would wait for ever to send the rest.
+    stream.on("end", () => stream.writableFinished || stream.destroy());
+    stream.end(body);
   }
 
   #ping(): void {
