@@ -127,7 +127,14 @@ export class ApiClient implements Client {
     const { path, subject } = objectTarget("delete", kind, ref);
     const dryRun = options.dryRun ? ["All"] : undefined;
     const body = stringifyJson({ preconditions, gracePeriodSeconds, propagationPolicy, dryRun });
-    const answer = this.#requester.json({ method: "DELETE", path, subject, body, signal });
+    const answer = this.#requester.json({
+      method: "DELETE",
+      path,
+      subject,
+      body,
+      signal,
+      beforeSend: options.beforeSend,
+    });
     const object = (await answer.catch(ignoreAbsentObject)) as Partial<Stored> | undefined;
     return isStillThere(object) ? object : undefined;
   }
@@ -136,7 +143,7 @@ export class ApiClient implements Client {
     return this.#shared.discovery.discover(this.#requester, type, options?.signal);
   }
 
-  async request({ method = "GET", path, body, accept, signal }: RawRequest): Promise<unknown> {
+  async request({ method = "GET", path, body, accept, signal, beforeSend }: RawRequest): Promise<unknown> {
     if (!/^\/[!-~]*$/.test(path)) {
       throw new ConfigurationError(
         `The path ${JSON.stringify(path)} must start with "/" and be percent-encoded`,
@@ -144,7 +151,7 @@ export class ApiClient implements Client {
     }
     const subject = { verb: RAW_VERBS[method], resource: path.replace(/\?.*/, "") };
     const text = body === undefined ? undefined : stringifyJson(body);
-    return await this.#requester.json({ method, path, subject, accept, signal, body: text });
+    return await this.#requester.json({ method, path, subject, accept, signal, beforeSend, body: text });
   }
 
   as(identity: Identity): Client {
@@ -180,6 +187,7 @@ export class ApiClient implements Client {
       path: target.path + parameters,
       subject: target.subject,
       signal: options.signal,
+      beforeSend: options.beforeSend,
       body,
       contentType: patch && PATCH_TYPES[patch.type],
     }) as Promise<ObjectOf<K>>;

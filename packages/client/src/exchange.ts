@@ -12,6 +12,7 @@ export interface WireRequest {
   /** Whether a 200 is handed over as a stream. */
   watch: boolean;
   signal: AbortSignal | undefined;
+  beforeSend?: () => void;
 }
 
 /** The body of a watch. */
@@ -77,6 +78,11 @@ export class Exchange {
   /** Checked just before sending, as connecting takes time. */
   isWanted(): boolean {
     if (this.request.signal?.aborted) this.handleEvent();
+    try {
+      if (!this.#settled) this.request.beforeSend?.();
+    } catch (error) {
+      this.fail(error);
+    }
     return !this.#settled;
   }
 

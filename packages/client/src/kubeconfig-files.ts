@@ -91,7 +91,8 @@ export async function readKubeconfig(path: string): Promise<Entry | undefined> {
     if ((cause as NodeJS.ErrnoException).code === "ENOENT") return undefined;
     throw new ConfigurationError(`Cannot read the kubeconfig ${path}: ${firstLineOf(cause)}`, { cause });
   }
-  const { parseAllDocuments } = await import("yaml");
+  // Once bundled, a CommonJS package has only its default export.
+  const { parseAllDocuments } = (await import("yaml")).default;
   const documents = parseAllDocuments(text, { merge: true, uniqueKeys: false, logLevel: "silent" });
   const [error] = documents.flatMap((document) => document.errors);
   if (error) {

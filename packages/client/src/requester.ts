@@ -18,6 +18,7 @@ export interface Call {
   path: string;
   subject: Subject;
   signal: AbortSignal | undefined;
+  beforeSend?: () => void;
   accept?: string;
   body?: string;
   contentType?: string;
@@ -134,7 +135,7 @@ export class Requester {
   }
 
   #attempt(call: Call, credential: Credential): Promise<WireResponse> {
-    const { method, body, signal, watch = false } = call;
+    const { method, body, signal, beforeSend, watch = false } = call;
     const { pathPrefix, userAgent, deadline } = this.endpoint;
     const headers: Headers = {
       accept: call.accept ?? JSON_TYPE,
@@ -144,7 +145,7 @@ export class Requester {
     if (credential.token !== undefined) headers.authorization = `Bearer ${credential.token}`;
     if (body !== undefined) headers["content-type"] = call.contentType ?? JSON_TYPE;
     const exchange = new Exchange(
-      { method, path: pathPrefix + call.path, headers, body, watch, signal },
+      { method, path: pathPrefix + call.path, headers, body, watch, signal, beforeSend },
       deadline,
     );
     this.caller.transport.send(exchange, credential);

@@ -4,6 +4,9 @@ import type { Selector } from "./selector.ts";
 
 export interface RequestOptions {
   signal?: AbortSignal;
+}
+
+export interface MutationOptions extends RequestOptions {
   /** Called just before each send, retries included. What it throws ends the request. */
   beforeSend?: () => void;
 }
@@ -39,7 +42,7 @@ export type ServerEvent<T> =
   | { type: "ADDED" | "MODIFIED" | "DELETED"; object: T }
   | { type: "BOOKMARK"; resourceVersion: string };
 
-export interface WriteOptions extends RequestOptions {
+export interface WriteOptions extends MutationOptions {
   fieldManager?: string;
   /** `status`, `scale`, `token`... */
   subresource?: string;
@@ -62,7 +65,7 @@ export interface ApplyOptions extends WriteOptions {
   force?: boolean;
 }
 
-export interface DeleteOptions extends RequestOptions {
+export interface DeleteOptions extends MutationOptions {
   preconditions?: { uid?: string; resourceVersion?: string };
   /** Default: `Background`. */
   propagationPolicy?: "Background" | "Foreground" | "Orphan";
@@ -79,7 +82,7 @@ export interface DiscoveredKind extends UntypedKind {
   readonly verbs: readonly string[];
 }
 
-export interface RawRequest extends RequestOptions {
+export interface RawRequest extends MutationOptions {
   /** Default: `GET`. */
   method?: "GET" | "POST" | "PUT" | "DELETE";
   /** Already encoded, with its query. */

@@ -34,7 +34,7 @@ type Declared<T> = T extends Record<string, never> ? Named<T> : T;
 type WithStandardFields<T> = Flatten<Partial<Declared<T>> & Omit<StandardStatus, keyof Named<T>>>;
 
 /** Status is stored as written and never parsed, so it has the schema's input type. */
-export type ResourceStatus<Status> = Status extends StandardSchemaV1
+export type DefinedStatus<Status> = Status extends StandardSchemaV1
   ? WithStandardFields<NonNullable<StandardSchemaV1.InferInput<Status>>>
   : StandardStatus;
 
@@ -77,9 +77,9 @@ export function defineResource<
     `${Group}/${Version}`,
     Name,
     NonNullable<StandardSchemaV1.InferOutput<Spec>>,
-    ResourceStatus<Status>
+    DefinedStatus<Status>
   >,
-  ResourceInput<`${Group}/${Version}`, Name, StandardSchemaV1.InferInput<Spec>, ResourceStatus<Status>>
+  ResourceInput<`${Group}/${Version}`, Name, StandardSchemaV1.InferInput<Spec>, DefinedStatus<Status>>
 >;
 export function defineResource(options: ResourceOptions): ResourceKind<KubeObject, unknown> {
   const definition = buildDefinition(options);

@@ -4,7 +4,7 @@ export type {
   ResourceKind,
   ResourceObject,
   ResourceOptions,
-  ResourceStatus,
+  DefinedStatus,
 } from "./define-resource.ts";
 export { ResourceDefinitionError } from "./definition-error.ts";
 export type { ResourceSchema } from "./json-schema.ts";

@@ -1,8 +1,11 @@
 export * from "@keelson/core";
 export * from "@keelson/crd";
-// Kubernetes has a type of this name too.
-export type { ResourceStatus } from "@keelson/crd";
-export { type Controller, defineController } from "@keelson/runtime";
+export {
+  type Controller,
+  type ControllerOptions,
+  defineController,
+  type PassOutcome,
+} from "@keelson/runtime";
 export { runOperator } from "./command-line.ts";
 export { createLogger, type LogFormat, type LogLevel, type LogOptions } from "./logger.ts";
 export { buildManifests, type ManifestOptions } from "./manifests/build.ts";
