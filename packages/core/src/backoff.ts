@@ -23,5 +23,8 @@ export function exponentialBackoff(
     throw new ConfigurationError(`A backoff needs 0 < initial <= max, but got ${initial} ms and ${max} ms`);
   }
   const jitter = options.jitter ?? 0;
+  if (!Number.isFinite(jitter) || jitter < 0) {
+    throw new ConfigurationError(`A backoff's jitter must be 0 or more, but got ${jitter}`);
+  }
   return (failures) => Math.min(max, initial * 2 ** (failures - 1)) * (1 + jitter * random());
 }

@@ -3,8 +3,9 @@ import { ConfigurationError } from "./errors.ts";
 /** Milliseconds, or text as Go writes it: `"250ms"`, `"30s"`, `"1h30m"`. */
 export type Duration = number | string;
 
-const UNITS = { ns: 1e-6, us: 1e-3, µs: 1e-3, ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
-const NEXT_TERM = /(\d+(?:\.\d*)?|\.\d+)(ns|us|µs|ms|s|m|h)/gy;
+// Go takes both the micro sign and the Greek mu.
+const UNITS = { ns: 1e-6, us: 1e-3, µs: 1e-3, μs: 1e-3, ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
+const NEXT_TERM = /(\d+(?:\.\d*)?|\.\d+)(ns|us|µs|μs|ms|s|m|h)/gy;
 
 function parse(text: string): number {
   let total = 0;

@@ -42,7 +42,7 @@ export function stringifyJson(value: unknown): string {
 /** A mutable deep copy, as JSON would carry it: no `undefined` fields, and dates as text. */
 export function cloneJson<T>(value: T): T {
   if (typeof value !== "object" || value === null) return value;
-  if (Array.isArray(value)) return value.map(cloneJson) as T;
+  if (Array.isArray(value)) return Array.from(value, (item) => cloneJson(item ?? null)) as T;
   if (value instanceof Date) return value.toJSON() as T;
   const copy: Record<string, unknown> = {};
   for (const key of Object.keys(value)) {
@@ -55,6 +55,9 @@ export function cloneJson<T>(value: T): T {
 /** Deep equality that ignores key order and treats an `undefined` field as absent. */
 export function jsonEqual(a: unknown, b: unknown): boolean {
   if (a === b) return true;
+  // A number beyond 2^53 that was written comes back as a bigint with the same digits.
+  if (typeof a === "bigint" && typeof b === "number") return `${a}` === `${b}`;
+  if (typeof a === "number" && typeof b === "bigint") return `${a}` === `${b}`;
   if (Array.isArray(a)) {
     return Array.isArray(b) && a.length === b.length && a.every((item, i) => jsonEqual(item, b[i]));
   }

@@ -34,10 +34,28 @@ export interface Finalizer<For extends Kind = Kind, Context = ReconcileContext<F
 /** True for the objects that a controller reconciles, so that several controllers can share a kind. */
 export type EventFilter<For extends Kind = Kind> = (object: ObjectOf<For>) => boolean;
 
+type Step<T, Context, Services> = (object: T, ctx: Context, services: Services) => Outcome | Promise<Outcome>;
+type Chain<T, Context, Services> = (object: T, ctx: Context, services: Services) => Promise<Outcome>;
+
+/** Asks for everything that any of the handlers needs. */
+type ChainOf<Handlers> = [Handlers] extends [Step<infer T, infer Context, infer Services>]
+  ? Chain<T, Context, Services>
+  : never;
+
 /** Runs handlers in order, stopping at the first error or `Result`. A chain is itself a handler. */
 export function chain<T, Context, Services = unknown>(
-  ...handlers: readonly ((object: T, ctx: Context, services: Services) => Outcome | Promise<Outcome>)[]
-): (object: T, ctx: Context, services: Services) => Promise<Outcome> {
+  // Inside a controller, the types come from it and not from whichever handler is first.
+  ...handlers: readonly Step<NoInfer<T>, NoInfer<Context>, Services>[]
+): Chain<T, Context, Services>;
+export function chain<T, Context, Services = unknown>(
+  ...handlers: readonly Step<T, Context, Services>[]
+): Chain<T, Context, Services>;
+export function chain<Handlers extends readonly Step<never, never, never>[]>(
+  ...handlers: Handlers
+): ChainOf<Handlers[number]>;
+export function chain(
+  ...handlers: readonly Step<unknown, unknown, unknown>[]
+): Chain<unknown, unknown, unknown> {
   return async (object, ctx, services) => {
     for (const handler of handlers) {
       const result = resultOf(await handler(object, ctx, services));
