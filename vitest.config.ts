@@ -24,6 +24,17 @@ export default defineConfig({
           expect: { poll: { timeout: 45_000, interval: 25 } },
         },
       },
+      {
+        test: {
+          name: "types",
+          typecheck: {
+            enabled: true,
+            only: true,
+            include: ["tests/types/*.test-d.ts"],
+            tsconfig: "tsconfig.types.json",
+          },
+        },
+      },
     ],
   },
 });

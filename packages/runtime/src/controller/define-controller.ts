@@ -1,4 +1,4 @@
-import { ConfigurationError, type Kind, toMilliseconds } from "@keelson/core";
+import { ConfigurationError, type Kind, toMilliseconds, type Watch } from "@keelson/core";
 import { checkPacing } from "../loop/control-loop.ts";
 import type { Controller, ControllerHost } from "./host.ts";
 import { KindController } from "./kind-controller.ts";
@@ -36,9 +36,9 @@ export function defineController<
   Owns extends Kind = never,
   Reads extends Kind = never,
   Writes extends Kind = never,
-  Watched extends Kind = never,
+  Watches extends Watch = never,
   Services = unknown,
->(typed: ControllerOptions<For, Owns, Reads, Writes, Watched, Services>): DefinedController<For, Services> {
+>(typed: ControllerOptions<For, Owns, Reads, Writes, Watches, Services>): DefinedController<For, Services> {
   const options = typed as unknown as AnyControllerOptions;
   if (typeof options.for?.kind !== "string") {
     throw new ConfigurationError('A controller needs "for": the kind that it reconciles');

@@ -7,7 +7,7 @@ import type {
   PolicyRule,
   ReconcileContext,
   Reconciler,
-  Watcher,
+  Watch,
 } from "@keelson/core";
 import type { Pacing } from "../loop/control-loop.ts";
 import type { PassOutcome } from "../pass/status-draft.ts";
@@ -25,10 +25,10 @@ export interface ControllerOptions<
   Owns extends Kind = Kind,
   Reads extends Kind = Kind,
   Writes extends Kind = Kind,
-  Watched extends Kind = Kind,
+  Watches extends Watch = Watch,
   Services = unknown,
 >
-  extends Reconciler<For, ContextOf<For, Owns, Reads | Watched, Writes>, Services>, Watcher<Watched>, Pacing {
+  extends Reconciler<For, ContextOf<For, Owns, Reads | Watches["kind"], Writes>, Services>, Pacing {
   /** Default: the kind's name in lower case. */
   name?: string;
   /** Kinds of children, for `apply`, `ensure`, `delete` and `prune`. */
@@ -37,15 +37,17 @@ export interface ControllerOptions<
   reads?: readonly Reads[];
   /** Kinds for `patch`. */
   writes?: readonly Writes[];
+  /** Other kinds whose changes reconcile our objects, each made by `watch`. */
+  watches?: readonly Watches[];
   /** RBAC rules for what is done through `ctx.client`. */
   rules?: readonly PolicyRule[];
-  finalizer?: Finalizer<NoInfer<For>, ContextOf<For, Owns, Reads | Watched, Writes>, Services>;
+  finalizer?: Finalizer<NoInfer<For>, ContextOf<For, Owns, Reads | Watches["kind"], Writes>, Services>;
   /** Sees the object before it is validated. One that fails is still finalized. */
   filter?: EventFilter<NoInfer<For>>;
   /** False ends the pass before any finalizer or status step. Sees invalid objects too. */
   gate?: (
     object: ObjectOf<NoInfer<For>>,
-    ctx: ContextOf<For, Owns, Reads | Watched, Writes>,
+    ctx: ContextOf<For, Owns, Reads | Watches["kind"], Writes>,
     services: Services,
   ) => boolean | Promise<boolean>;
   /**
@@ -56,7 +58,7 @@ export interface ControllerOptions<
     | boolean
     | ((
         object: ObjectOf<NoInfer<For>>,
-        ctx: ContextOf<For, Owns, Reads | Watched, Writes>,
+        ctx: ContextOf<For, Owns, Reads | Watches["kind"], Writes>,
         outcome: PassOutcome,
       ) => void);
   /** How often every object is reconciled with no change. Default: 10 hours. */
