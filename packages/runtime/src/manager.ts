@@ -1,5 +1,4 @@
-import { setMaxListeners } from "node:events";
-import { hostname } from "node:os";
+import { hash } from "node:crypto";
 import {
   type Client,
   type Clock,
@@ -7,116 +6,152 @@ import {
   type Duration,
   formatSelector,
   type Logger,
-  resourceOf,
   type Runnable,
   type Selector,
   silentLogger,
-  sleep,
   systemClock,
   toMilliseconds,
-  whenAborted,
 } from "@keelson/core";
-import { Caches } from "./cache/caches.ts";
-import type { Controller, RunningController } from "./controller/host.ts";
-import { EventSink } from "./events/event-sink.ts";
+import { Gauge, Registry } from "@prometheus-io/client";
+import type { Controller } from "./controller/host.ts";
+import { Elector, type LeaseTiming } from "./election/elector.ts";
+import { Term } from "./election/term.ts";
+import { Leadership, type LeadershipOptions } from "./leadership.ts";
+import { LoopMetrics } from "./metrics/loop-metrics.ts";
 
-export interface ManagerOptions {
+export interface LeaderElection extends LeaseTiming {
+  namespace: string;
+  /** Default: the operator's name, plus a hash of the selector and watched namespaces if there are any. */
+  name?: string;
+}
+
+export interface ManagerOptions<Services = unknown> {
+  /** The operator's name, which starts each field manager's and labels each child. */
   name: string;
   client: Client;
-  controllers: readonly Controller[];
+  controllers: readonly Controller<Services>[];
+  /** Given to every handler as its third argument. */
+  services?: Services;
+  /** Default: none, for a single process. */
+  leaderElection?: LeaderElection;
+  /** For controllers that set none. Default: 16. */
+  workers?: number;
+  /** Default: all. */
+  watchNamespaces?: readonly string[];
+  /** Limits the objects of the `for` kinds. Default: all. */
+  selector?: Selector;
+  /** How long running reconciles may take to end at shutdown. Default: 25 s. */
+  drainTimeout?: Duration;
+  metrics?: Registry;
   logger?: Logger;
   clock?: Clock;
-  workers?: number;
-  watchNamespaces?: readonly string[];
-  selector?: Selector;
-  drainTimeout?: Duration;
 }
 
-function readyKeepers(controllers: readonly Controller[]): Set<Controller> {
-  const byResource = new Map<string, Controller>();
-  for (const explicit of [true, false]) {
-    for (const controller of controllers) {
-      if (controller.readyClaim?.explicit !== explicit) continue;
-      const resource = resourceOf(controller.readyClaim.kind);
-      if (!byResource.has(resource)) byResource.set(resource, controller);
-    }
-  }
-  return new Set(byResource.values());
+/** Each selection has its own Lease, whatever order its parts were given in. */
+function leaseNameOf(operator: string, selector: string | undefined, namespaces: readonly string[]): string {
+  if (!selector && namespaces.length === 0) return operator;
+  return `${operator}-${hash("sha256", JSON.stringify([selector ?? "", namespaces.toSorted()])).slice(0, 10)}`;
 }
 
-export class Manager implements Runnable {
-  readonly #options: ManagerOptions;
-  readonly #ready = Promise.withResolvers<void>();
-  #running: RunningController[] = [];
-  #caches: Caches | undefined;
-  #events: EventSink | undefined;
+/** Runs controllers on shared caches, for as long as this process leads. */
+export class Manager<Services = unknown> implements Runnable {
+  readonly #shared: LeadershipOptions<Services>;
+  readonly #elector: Elector | undefined;
+  readonly #firstReady = Promise.withResolvers<void>();
+  #leadership: { running: Leadership<Services>; term: Term } | undefined;
+  #isReady = false;
 
-  constructor(options: ManagerOptions) {
-    const names = options.controllers.map(({ name }) => name);
+  constructor(options: ManagerOptions<Services>) {
+    const {
+      name: operator,
+      client,
+      controllers,
+      leaderElection,
+      clock = systemClock,
+      logger = silentLogger,
+    } = options;
+    const { workers = 16, watchNamespaces = [], metrics: registry = new Registry() } = options;
+    const names = controllers.map(({ name }) => name);
     const repeated = names.find((name, index) => names.indexOf(name) !== index);
     if (repeated)
       throw new ConfigurationError(`Two controllers are named "${repeated}": give each its own "name"`);
-    this.#options = options;
+    const selector = formatSelector(options.selector ?? "") || undefined;
+    this.#shared = {
+      operator,
+      client,
+      controllers,
+      clock,
+      logger,
+      workers,
+      watchNamespaces,
+      selector,
+      services: options.services as Services,
+      metrics: new LoopMetrics(registry),
+      drainTimeout: toMilliseconds(options.drainTimeout ?? "25s"),
+    };
+    if (!leaderElection) return;
+    const name = leaderElection.name ?? leaseNameOf(operator, selector, watchNamespaces);
+    this.#elector = new Elector({ ...leaderElection, name, client, clock, logger });
+    const status = new Gauge({
+      name: "leader_election_master_status",
+      help: "1 while this process holds the Lease",
+      labelNames: ["name"],
+      registers: [registry],
+      collect: (): void => status.set({ name }, this.isLeader ? 1 : 0),
+    });
   }
 
+  get isLeader(): boolean {
+    return this.#leadership?.term.signal.aborted === false;
+  }
+
+  /** A standby that has seen the leader, or a leader whose caches are filled. */
+  get isReady(): boolean {
+    return this.#isReady;
+  }
+
+  /** Why the process should be restarted, if it should. */
   get problem(): string | undefined {
-    return this.#running.map(({ problem }) => problem).find(Boolean);
+    return this.#leadership?.running.problem;
   }
 
+  /** Resolves when it is first ready. */
   whenReady(): Promise<void> {
-    return this.#ready.promise;
+    return this.#firstReady.promise;
   }
 
   /** Whether the caches have caught up and nothing is running or due. Costs a list per cache: meant for tests. */
   async isSettled({ ignoreRetries = false }: { ignoreRetries?: boolean } = {}): Promise<boolean> {
-    const passesIfIdle = (): number => {
-      const activities = this.#running.map(({ activity }) => activity);
-      const isIdle =
-        this.#events?.isIdle &&
-        activities.every(({ busy, retrying }) => !busy && (ignoreRetries || !retrying));
-      return isIdle ? activities.reduce((sum, { started }) => sum + started, 0) : Number.NaN;
-    };
-    const before = passesIfIdle();
-    return before >= 0 && (await this.#caches?.isCaughtUp()) === true && passesIfIdle() === before;
+    return (await this.#leadership?.running.isSettled(ignoreRetries)) ?? false;
   }
 
   async run(signal: AbortSignal): Promise<void> {
-    const { name: operator, client, controllers, clock = systemClock, logger = silentLogger } = this.#options;
-    const { workers = 16, watchNamespaces = [], drainTimeout = "25s" } = this.#options;
-    const selector = formatSelector(this.#options.selector ?? "") || undefined;
-    const halt = new AbortController();
-    const checkLease = (): void => halt.signal.throwIfAborted();
-    const caches = new Caches({ operator, client, clock, logger, namespaces: watchNamespaces });
-    const events = new EventSink({ operator, instance: hostname(), client, clock, logger, checkLease });
-    setMaxListeners(0, halt.signal);
-    this.#caches = caches;
-    this.#events = events;
-    const keepers = readyKeepers(controllers);
-    const host = { operator, caches, events, clock, logger, workers, watchNamespaces, selector, checkLease };
-    this.#running = controllers.map((controller) =>
-      controller.start({
-        ...host,
-        services: undefined,
-        halt: halt.signal,
-        keepsReadyByDefault: keepers.has(controller),
-      }),
-    );
-    const drained = new AbortController();
-    const sending = events.run(drained.signal);
-    Promise.all(this.#running.map((running) => running.whenSynced(signal))).then(
-      () => this.#ready.resolve(),
+    const lead = (term: Term): Promise<void> => this.#lead(term, signal);
+    try {
+      if (this.#elector) await this.#elector.run(signal, { lead, onStandby: () => this.#becomeReady() });
+      else await lead(new Term(this.#shared.clock));
+    } finally {
+      this.#isReady = false;
+    }
+  }
+
+  async #lead(term: Term, signal: AbortSignal): Promise<void> {
+    const running = new Leadership(this.#shared, term);
+    this.#leadership = { running, term };
+    this.#isReady = false;
+    running.whenSynced().then(
+      () => this.#becomeReady(),
       () => {},
     );
     try {
-      await Promise.race([
-        Promise.all(this.#running.map((running) => running.run(signal))),
-        whenAborted(signal).then(() => sleep(clock, toMilliseconds(drainTimeout), drained.signal)),
-      ]);
+      await running.run(signal);
     } finally {
-      drained.abort();
-      await sending;
-      halt.abort(new Error("The operator is shutting down"));
-      await caches.close();
+      this.#leadership = undefined;
     }
+  }
+
+  #becomeReady(): void {
+    this.#isReady = true;
+    this.#firstReady.resolve();
   }
 }

@@ -7,7 +7,7 @@ import {
   type WatchEvent,
 } from "@keelson/core";
 
-export type Change = Pick<WatchEvent, "type" | "object">;
+export type Change = Pick<WatchEvent, "type" | "object" | "previous">;
 
 export interface Dependent {
   /** Without a change, anything may have changed. */

@@ -31,6 +31,8 @@ export interface Guard {
   signal: () => AbortSignal;
   /** Sees every object that is sent or received. */
   observe?: (kind: Kind, object: KubeObject) => void;
+  /** Sees every write that was stored. */
+  onWritten?: (kind: Kind, written: Stored, body: KubeObject) => void;
   /** Return the caches' own frozen objects, saving a copy. */
   sealed?: boolean;
 }
@@ -149,7 +151,7 @@ export class GuardedClient implements Client {
     options: WriteOptions | undefined,
     send: (options: WriteOptions) => Promise<ObjectOf<K>>,
   ): Promise<ObjectOf<K>> {
-    const { caches, checkWrite, fieldManager, observe } = this.#guard;
+    const { caches, checkWrite, fieldManager, observe, onWritten } = this.#guard;
     checkWrite();
     observe?.(kind, body);
     const target = name && !options?.dryRun ? scoped(kind, name, namespace) : undefined;
@@ -163,7 +165,10 @@ export class GuardedClient implements Client {
     observe?.(kind, response);
     if (options?.dryRun) return response;
     // Reviews are not stored, and subresources such as `scale` answer with another kind.
-    if (response.kind === kind.kind && response.metadata?.resourceVersion) return this.#note(kind, response);
+    if (response.kind === kind.kind && response.metadata?.resourceVersion) {
+      onWritten?.(kind, response, body);
+      return this.#note(kind, response);
+    }
     if (target) caches.noteUnsure(kind, target);
     return response;
   }

@@ -2,6 +2,7 @@ import type { Clock, Kind, Logger, PolicyRule, Runnable, Selector } from "@keels
 import type { Caches } from "../cache/caches.ts";
 import type { EventSink } from "../events/event-sink.ts";
 import type { Activity } from "../loop/control-loop.ts";
+import type { LoopMetrics } from "../metrics/loop-metrics.ts";
 
 export interface Permission {
   kind: Kind;
@@ -14,6 +15,7 @@ export interface ControllerHost<Services = unknown> {
   readonly operator: string;
   readonly caches: Caches;
   readonly events: EventSink;
+  readonly metrics: LoopMetrics;
   readonly clock: Clock;
   readonly logger: Logger;
   /** For controllers that set none. */

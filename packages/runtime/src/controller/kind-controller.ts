@@ -4,6 +4,7 @@ import {
   messageOf,
   type ObjectRef,
   refOf,
+  requeueAfter,
   type Result,
   sleep,
   type Stored,
@@ -23,9 +24,10 @@ import { Pass } from "../pass/pass.ts";
 import { Redactor } from "../pass/redactor.ts";
 import { BoundController } from "./bound-controller.ts";
 import type { ControllerHost, RunningController } from "./host.ts";
+import { reportHotLoop } from "./hot-loop-report.ts";
 import { ObjectState } from "./object-state.ts";
 import type { AnyControllerOptions } from "./options.ts";
-import { reportIfStranded } from "./stranded-finalizers.ts";
+import { reportIfStranded, sweepForStranded } from "./stranded-finalizers.ts";
 
 function describeTrigger(trigger: Trigger): string {
   return "change" in trigger
@@ -58,6 +60,7 @@ export class KindController implements RunningController {
       clock,
       logger,
       halt,
+      meter: host.metrics.meter(name),
       reconcile,
     });
     this.#objects = caches.mirror(options.for, { labelSelector: host.selector });
@@ -112,7 +115,7 @@ export class KindController implements RunningController {
       await this.whenSynced(stop).catch((error: unknown) => {
         if (!stop.aborted) throw error;
       });
-      await Promise.all([this.#loop.run(stop), this.#resync(stop)]);
+      await Promise.all([this.#loop.run(stop), this.#resync(stop), sweepForStranded(this.#controller, stop)]);
     } finally {
       for (const unsubscribe of this.#subscriptions) unsubscribe();
       for (const key of this.#states.keys()) this.#forget(key);
@@ -224,8 +227,14 @@ export class KindController implements RunningController {
       if (!object) await reportIfStranded(controller, ref);
       return undefined;
     }
+    const state = this.#stateOf(object);
+    const hold = state.brakeDelay(object, controller.host.clock.monotonic());
+    if (hold) {
+      if (hold.isNew && state.brake?.culprit) await reportHotLoop(controller, object, state.brake.culprit);
+      return requeueAfter(hold.milliseconds);
+    }
     const trigger = describeTrigger(attempt.trigger);
     controller.host.logger.info("Reconciling", { controller: controller.name, object: key, trigger });
-    return new PassRunner(new Pass(controller, this.#stateOf(object), object, attempt)).run();
+    return new PassRunner(new Pass(controller, state, object, attempt)).run();
   }
 }

@@ -1,13 +1,16 @@
 import {
   compareResourceVersions,
   groupOf,
+  jsonEqual,
   keyOf,
   type ObjectRef,
+  type Stored,
   type Trigger,
   type WatchEvent,
 } from "@keelson/core";
 import type { Change, Dependency, Dependent } from "../cache/dependency.ts";
 import type { ControlLoop } from "../loop/control-loop.ts";
+import { type Cause, HotLoopBrake, type Write } from "./hot-loop-brake.ts";
 
 export type ChangeSource = "self" | "child" | "read" | "watch";
 
@@ -30,6 +33,11 @@ export class ObjectState implements Dependent {
   lastWatchEvent: WatchEvent | undefined;
   /** By child: the digest of an apply and of what the server made of it, where the two differ. */
   normalised: Map<string, string> | undefined;
+  brake: HotLoopBrake | undefined;
+  /** By object: the changes that the next or running pass answers. */
+  #causes: Map<string, Cause> | undefined;
+  #generation: number | undefined;
+  #isNewSpec = true;
   readonly #loop: ControlLoop;
   #dependencies: ReadonlySet<Dependency> | undefined;
   /** By object: the version of our latest guarded write. Changes up to it hold no news. */
@@ -47,8 +55,32 @@ export class ObjectState implements Dependent {
 
   onChange(source: ChangeSource, change: Change): void {
     if (this.#released) return;
-    if (this.#deferred) this.#deferred.push([source, change]);
-    else if (!this.#isEcho(change)) this.#loop.enqueue(this.key, triggerFor(source, change));
+    if (this.#deferred) return void this.#deferred.push([source, change]);
+    if (this.#isEcho(change)) return;
+    if (this.hasRun) {
+      const { object } = change;
+      const cause = {
+        resourceVersion: object.metadata.resourceVersion,
+        isStatusOnly: source === "self" && isStatusOnly(change),
+      };
+      (this.#causes ??= new Map()).set(objectId(object, object.metadata), cause);
+    }
+    this.#loop.enqueue(this.key, triggerFor(source, change));
+  }
+
+  /** How long the hot-loop brake holds back the next pass. A new spec or a deletion lifts it. */
+  brakeDelay({ metadata }: Stored, now: number): ReturnType<HotLoopBrake["delay"]> {
+    const isNewSpec = metadata.generation !== this.#generation && !this.brake?.survivesNewSpec;
+    this.#isNewSpec = isNewSpec;
+    if (isNewSpec || metadata.deletionTimestamp) this.brake = undefined;
+    const delay = this.#causes && this.brake?.delay(now);
+    if (!delay) this.#generation = metadata.generation;
+    return delay;
+  }
+
+  countWrite(write: Write, now: number): void {
+    if (!this.#causes || (this.#isNewSpec && write.target !== "self")) return;
+    (this.brake ??= new HotLoopBrake()).count(write, this.#causes.get(write.id), now);
   }
 
   onReadChanged(change: Change | undefined): void {
@@ -70,6 +102,7 @@ export class ObjectState implements Dependent {
     for (const old of this.#dependencies ?? []) if (!dependencies?.has(old)) old.release(this);
     this.#dependencies = dependencies;
     this.hasRun = true;
+    this.#causes = undefined;
     const deferred = this.#deferred ?? [];
     this.#deferred = undefined;
     if (this.#released) this.release();
@@ -98,4 +131,13 @@ export class ObjectState implements Dependent {
 
 function triggerFor(type: ChangeSource, change: Change): Trigger {
   return { type, change: change.type, kind: change.object.kind, key: keyOf(change.object.metadata) };
+}
+
+function isStatusOnly({ object, previous }: Change): boolean {
+  const rest = (version: Stored): unknown => ({
+    ...version,
+    status: undefined,
+    metadata: { ...version.metadata, resourceVersion: undefined },
+  });
+  return previous !== undefined && jsonEqual(rest(object), rest(previous));
 }

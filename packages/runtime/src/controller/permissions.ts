@@ -3,17 +3,20 @@ import type { AnyControllerOptions } from "./options.ts";
 
 const READ = ["get", "list", "watch"];
 
+export function writesStatus({ for: kind, status }: AnyControllerOptions): boolean {
+  return kind.hasStatus && Boolean(status || kind.definition);
+}
+
 /** The least that a controller needs, from its declarations. */
 export function permissionsOf(options: AnyControllerOptions): Permission[] {
-  const { for: kind, owns = [], reads = [], writes = [], watches = [], finalizer, status } = options;
+  const { for: kind, owns = [], reads = [], writes = [], watches = [], finalizer } = options;
   const permissions: Permission[] = [
     { kind, verbs: finalizer ? [...READ, "patch"] : READ },
     ...owns.map((child) => ({ kind: child, verbs: [...READ, "create", "patch", "delete"] })),
     ...[...reads, ...watches.map((watch) => watch.kind)].map((read) => ({ kind: read, verbs: READ })),
     ...writes.map((written) => ({ kind: written, verbs: [...READ, "patch"] })),
   ];
-  if (kind.hasStatus && (status || kind.definition))
-    permissions.push({ kind, subresource: "status", verbs: ["patch"] });
+  if (writesStatus(options)) permissions.push({ kind, subresource: "status", verbs: ["patch"] });
   // Some clusters ask for this before they accept `blockOwnerDeletion`.
   if (owns.length > 0) permissions.push({ kind, subresource: "finalizers", verbs: ["update"] });
   return permissions;

@@ -4,6 +4,7 @@ import {
   ConfigurationError,
   type Duration,
   exponentialBackoff,
+  findCause,
   type Logger,
   messageOf,
   type Outcome,
@@ -13,9 +14,11 @@ import {
   silentLogger,
   systemClock,
   toMilliseconds,
+  type Timer,
   type Trigger,
 } from "@keelson/core";
 import { WorkQueue } from "@keelson/workqueue";
+import type { LoopMeter } from "../metrics/loop-metrics.ts";
 import { Attempt, StaleReadError, TimeLimitError } from "./attempt.ts";
 import { retryPolicyFor } from "./retry-policy.ts";
 
@@ -35,6 +38,8 @@ export interface ControlLoopOptions extends Pacing {
   reconcile(key: string, attempt: Attempt): Outcome | Promise<Outcome>;
   /** Cancels running calls at once. The signal given to `run` lets them finish. */
   halt?: AbortSignal;
+  /** From `LoopMetrics`. */
+  meter?: LoopMeter;
   clock?: Clock;
   logger?: Logger;
 }
@@ -55,6 +60,10 @@ export interface Activity {
 type Settled = { ok: true; result: Result | undefined } | { ok: false; error: unknown };
 
 const BACKLOG_PRIORITY = -1;
+
+function isPanic(error: unknown): error is Error {
+  return error instanceof TypeError || error instanceof RangeError || error instanceof ReferenceError;
+}
 
 export function checkPacing(name: string, { workers = 1, timeout = 1, backoff, rateLimit }: Pacing): void {
   const refuse = (rule: string): never => {
@@ -80,7 +89,7 @@ export class ControlLoop implements Runnable {
   readonly #timeout: number;
   readonly #queue: WorkQueue;
   readonly #triggers = new Map<string, Trigger>();
-  readonly #running = new Map<string, { attempt: Attempt; startedAt: number }>();
+  readonly #running = new Map<string, { attempt: Attempt; startedAt: number; timer: Timer }>();
   #started = 0;
 
   constructor(options: ControlLoopOptions) {
@@ -89,11 +98,13 @@ export class ControlLoop implements Runnable {
     this.#clock = options.clock ?? systemClock;
     this.#logger = options.logger ?? silentLogger;
     this.#timeout = toMilliseconds(options.timeout ?? "5m");
-    this.#queue = new WorkQueue({
-      clock: this.#clock,
-      backoff: options.backoff,
-      rateLimit: options.rateLimit,
-    });
+    const { backoff, rateLimit, meter } = options;
+    const observer = meter && {
+      added: (): void => void meter.counts.adds++,
+      retried: (): void => void meter.counts.retries++,
+      taken: (waited: number): void => meter.waited(waited / 1000),
+    };
+    this.#queue = new WorkQueue({ clock: this.#clock, backoff, rateLimit, observer });
   }
 
   get activity(): Activity {
@@ -136,17 +147,28 @@ export class ControlLoop implements Runnable {
   }
 
   async run(signal: AbortSignal): Promise<void> {
-    const { halt, workers = 16 } = this.#options;
+    const { halt, meter, workers = 16 } = this.#options;
+    if (meter) {
+      meter.load = () => {
+        const now = this.#clock.monotonic();
+        const running = [...this.#running.values()].map(({ startedAt }) => (now - startedAt) / 1000);
+        return { workers, depth: this.#queue.depth, running };
+      };
+    }
     const stop = (): void => this.#queue.shutDown();
     const cancelAll = (): void => {
       stop();
-      for (const { attempt } of this.#running.values()) attempt.cancel(halt?.reason as Error);
+      for (const { attempt, timer } of this.#running.values()) {
+        timer.cancel();
+        attempt.cancel(halt?.reason as Error);
+      }
     };
     if (signal.aborted || halt?.aborted) stop();
     signal.addEventListener("abort", stop);
     halt?.addEventListener("abort", cancelAll);
     await Promise.all(Array.from({ length: workers }, () => this.#work()));
     await this.#queue.drain();
+    if (meter) meter.load = undefined;
     signal.removeEventListener("abort", stop);
     halt?.removeEventListener("abort", cancelAll);
   }
@@ -164,11 +186,14 @@ export class ControlLoop implements Runnable {
     const attempt = new Attempt(this.#triggers.get(key) ?? { type: "requeue" });
     this.#triggers.delete(key);
     this.#started++;
-    this.#running.set(key, { attempt, startedAt: this.#clock.monotonic() });
+    const { meter } = this.#options;
+    const startedAt = this.#clock.monotonic();
     const timer = this.#clock.setTimer(this.#timeout, () => {
+      if (meter) meter.counts.timeouts++;
       attempt.cancel(new TimeLimitError(this.#timeout));
       freeWorker();
     });
+    this.#running.set(key, { attempt, startedAt, timer });
     let settled: Settled;
     try {
       settled = { ok: true, result: resultOf(await this.#options.reconcile(key, attempt)) };
@@ -178,6 +203,7 @@ export class ControlLoop implements Runnable {
     if (attempt.cancelled) settled = { ok: false, error: attempt.cancelled };
     timer.cancel();
     this.#running.delete(key);
+    meter?.worked((this.#clock.monotonic() - startedAt) / 1000);
     if (settled.ok) this.#succeeded(key, settled.result);
     else this.#failed(key, settled.error);
     item.done();
@@ -186,6 +212,8 @@ export class ControlLoop implements Runnable {
   }
 
   #succeeded(key: string, result: Result | undefined): void {
+    const { meter } = this.#options;
+    if (meter) meter.counts[result?.delay === undefined ? "success" : "requeue_after"]++;
     this.#queue.forget(key);
     if (result?.delay !== undefined) this.enqueue(key, { type: "requeue" }, { delay: result.delay });
   }
@@ -193,6 +221,12 @@ export class ControlLoop implements Runnable {
   #failed(key: string, error: unknown): void {
     if (this.#options.halt?.aborted) return;
     const policy = retryPolicyFor(error);
+    const counts = this.#options.meter?.counts;
+    if (counts) {
+      counts[error instanceof StaleReadError ? "requeue" : "error"]++;
+      if (policy.type === "never") counts.terminal++;
+      if (findCause(error, isPanic)) counts.panics++;
+    }
     let retryInMs: number | undefined;
     if (policy.type === "never") this.#queue.forget(key);
     else if (!this.#triggers.has(key)) this.#triggers.set(key, { type: "retry" });

@@ -16,10 +16,12 @@ import { addFinalizer, finalize, hasFinalizer } from "@keelson/finalizers";
 import { updateStatus } from "@keelson/status-updater";
 import { Children } from "../children/children.ts";
 import { objectId } from "../controller/object-state.ts";
+import { writesStatus } from "../controller/permissions.ts";
 import { TimeLimitError } from "../loop/attempt.ts";
 import { Context } from "./context.ts";
 import { Failure } from "./failure.ts";
 import type { Pass } from "./pass.ts";
+import { isPaused, PAUSED, showsPaused } from "./pause.ts";
 import { type PassOutcome, StatusDraft } from "./status-draft.ts";
 
 /** The pass ended with nothing to report: it was gated, or the object is no longer ours to look after. */
@@ -83,6 +85,8 @@ export class PassRunner {
       await this.#settle();
       if (!isOpen) return SILENT;
     }
+    if (isPaused(object)) return this.#showPaused();
+    if (showsPaused(object)) this.#draft.removeCondition(PAUSED.type);
     // Cleanup does not wait for a valid spec.
     if (isTerminating(object)) return this.#finalize(object);
     if (invalid) throw invalid.error;
@@ -105,6 +109,17 @@ export class PassRunner {
     await Context.settle(this.#context);
     this.#pass.checkActive();
     if (this.#pass.stale) throw this.#pass.stale;
+  }
+
+  async #showPaused(): Promise<typeof SILENT> {
+    const pass = this.#pass;
+    this.#context.log.once(PAUSED.message);
+    if (writesStatus(pass.controller.options)) {
+      this.#draft.setCondition(PAUSED);
+      await this.#store(pass.controller.client, this.#draft.build(pass.redactor));
+    } else if (pass.attempt.trigger.type === "self")
+      this.#context.event({ reason: "Paused", message: PAUSED.message });
+    return SILENT;
   }
 
   async #addFinalizer(name: string): Promise<void> {
@@ -192,5 +207,9 @@ export class PassRunner {
     if (!kind.hasStatus || jsonEqual(status, statusOf(pass.object) ?? {})) return;
     const update = await updateStatus(client, kind, pass.object, status as Record<string, never>);
     if (update.outcome === "written") pass.noteGuardedWrite(kind, update.object);
+    if (update.outcome === "written" || update.outcome === "replayed") {
+      const body = { kind: kind.kind, status };
+      pass.countWrite(kind, update.object, body);
+    }
   }
 }

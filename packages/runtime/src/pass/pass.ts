@@ -3,6 +3,7 @@ import {
   isSameKind,
   isTerminating,
   type Kind,
+  type KubeObject,
   type ObjectRef,
   type Reference,
   statusOf,
@@ -12,6 +13,7 @@ import {
 import type { Dependency } from "../cache/dependency.ts";
 import { GuardedClient } from "../cache/guarded-client.ts";
 import type { BoundController } from "../controller/bound-controller.ts";
+import { isChildOf } from "../children/ownership.ts";
 import { objectId, type ObjectState } from "../controller/object-state.ts";
 import { type Attempt, StaleReadError } from "../loop/attempt.ts";
 import { Redactor } from "./redactor.ts";
@@ -69,6 +71,7 @@ export class Pass {
       checkWrite: () => this.checkWrite(),
       signal: () => this.attempt.signal,
       observe: (kind, object) => this.redactor.observe(kind, object),
+      onWritten: (kind, written, body) => this.countWrite(kind, written, body),
     });
   }
 
@@ -115,6 +118,17 @@ export class Pass {
       if (isNewSpec) return;
     }
     this.state.noteGuardedWrite(id, written.metadata.resourceVersion);
+  }
+
+  /** Feeds the hot-loop brake. */
+  countWrite(kind: Kind, written: Stored, body: KubeObject): void {
+    if (!this.state.hasRun) return;
+    const { name, namespace, resourceVersion } = written.metadata;
+    const ref = { name, namespace };
+    const ownTarget = statusOf(body) ? "status" : "self";
+    const target = this.isSelf(kind, ref) ? ownTarget : isChildOf(written, this.object) ? "child" : "other";
+    const write = { id: objectId(kind, ref), kind, ref, resourceVersion, body, target } as const;
+    this.state.countWrite(write, this.controller.host.clock.monotonic());
   }
 
   /** Orders this pass's writes to one object. Two guarded by the same version would conflict for ever. */
