@@ -1,9 +1,9 @@
 import { ConfigMap, defineKind, getCondition } from "@keelson/core";
+import { type FaultProxy, startFaultProxy } from "@keelson/testing";
 import { beforeAll, expect, test } from "vitest";
 import { useCluster } from "../support/cluster.ts";
 import { eventsIn, readyOf } from "../support/operator.ts";
 import { appPath, installOperator, type Program, startProgram } from "../support/process.ts";
-import { startRequestLog } from "../support/request-log.ts";
 
 const Greeting = defineKind({
   apiVersion: "demo.keelson.dev/v1",
@@ -14,14 +14,14 @@ const Greeting = defineKind({
 const cluster = useCluster();
 const hello = appPath("hello-operator");
 let kubeconfig: string;
-let requests: Awaited<ReturnType<typeof startRequestLog>>;
+let proxy: FaultProxy;
 
 beforeAll(async () => {
   const { token, namespace } = await installOperator(cluster, hello);
   await cluster.plane.startControllerManager();
-  requests = await startRequestLog(cluster.plane);
-  kubeconfig = await cluster.plane.writeKubeconfig({ token, namespace, server: requests.server });
-  return () => requests.close();
+  proxy = await startFaultProxy(cluster.plane);
+  kubeconfig = await cluster.plane.writeKubeconfig({ token, namespace, server: proxy.server });
+  return () => proxy.close();
 });
 
 async function start(): Promise<Program> {
@@ -60,12 +60,12 @@ test("200 new Greetings cost 400 writes and 200 reconciles, and a restart no wri
   await first.waitForLine(/child: ConfigMap \S+g1 updated/);
   await first.stop();
   expect(passes(first)).toBe(202);
-  expect(requests.writes()).toHaveLength(400);
+  expect(proxy.writes()).toHaveLength(400);
 
   const second = await start();
   await expect.poll(() => passes(second)).toBe(200);
   expect(await second.stop()).toMatchObject({ code: 0 });
-  expect(requests.writes()).toHaveLength(400);
+  expect(proxy.writes()).toHaveLength(400);
 });
 
 test("a child that is edited, deleted or stripped of its labels is repaired, and goes with its Greeting", async () => {
