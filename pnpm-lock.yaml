@@ -237,6 +237,18 @@ importers:
         specifier: ^4.6.7
         version: 4.6.7
 
+  bench:
+    devDependencies:
+      '@keelson/client':
+        specifier: workspace:^
+        version: link:../packages/client
+      '@keelson/control-plane':
+        specifier: workspace:^
+        version: link:../packages/control-plane
+      '@keelson/core':
+        specifier: workspace:^
+        version: link:../packages/core
+
   packages/client:
     dependencies:
       '@keelson/core':
@@ -302,6 +314,9 @@ importers:
       '@keelson/runtime':
         specifier: workspace:^
         version: link:../runtime
+      '@prometheus-io/client':
+        specifier: ^0.16.1
+        version: 0.16.1
       '@standard-schema/spec':
         specifier: ^1.1.0
         version: 1.1.0
@@ -342,6 +357,12 @@ importers:
         specifier: workspace:^
         version: link:../core
 
+  packages/testing:
+    dependencies:
+      '@keelson/core':
+        specifier: workspace:^
+        version: link:../core
+
   packages/workqueue:
     dependencies:
       '@keelson/core':
@@ -377,6 +398,9 @@ importers:
       '@keelson/status-updater':
         specifier: workspace:^
         version: link:../packages/status-updater
+      '@keelson/testing':
+        specifier: workspace:^
+        version: link:../packages/testing
       '@keelson/workqueue':
         specifier: workspace:^
         version: link:../packages/workqueue

@@ -11,14 +11,23 @@ export interface LogEntry extends LogFields {
 }
 
 export interface TestOperatorOptions extends RunOptions {
+  config?: Record<string, unknown>;
+  services?: unknown;
   /** Stands between the operator and its client, to act in the middle of a pass. */
   wrapClient?: (client: Client) => Client;
 }
 
 /** Runs an operator in this process under its generated RBAC, until the test ends. */
-export async function runInProcess(cluster: Cluster, operator: Operator, options: TestOperatorOptions = {}) {
+export async function runInProcess(
+  cluster: Cluster,
+  operator: Parameters<typeof buildManifests>[0],
+  options: TestOperatorOptions = {},
+) {
   const { wrapClient = (client) => client, ...runOptions } = options;
-  const manifests = buildManifests(operator, { watchNamespaces: options.watchNamespaces });
+  const manifests = buildManifests(operator, {
+    watchNamespaces: options.watchNamespaces,
+    config: options.config,
+  });
   const { token } = await installManifests(cluster, manifests);
   const requests: { method: string; code: number | undefined }[] = [];
   const logs: LogEntry[] = [];
@@ -29,12 +38,14 @@ export async function runInProcess(cluster: Cluster, operator: Operator, options
     { server: cluster.plane.server, ca: cluster.plane.credentials.ca, token },
     { onResponse: (response) => requests.push(response) },
   );
-  const running = startOperator(operator, { ...runOptions, client: wrapClient(client), logger });
+  const running = startOperator(operator as Operator, { ...runOptions, client: wrapClient(client), logger });
   const stop = () => running.stop().finally(() => client.close());
   onTestFinished(stop);
   await running.ready;
   return {
     manager: running.manager,
+    metrics: running.metrics,
+    addresses: running.addresses,
     requests,
     logs,
     stop,

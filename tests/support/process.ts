@@ -37,8 +37,10 @@ export interface Program {
   readonly exited: Promise<Exit>;
   /** Waits for a matching line on either stream, past or future. Fails with the output if the program ends first. */
   waitForLine(pattern: RegExp): Promise<string>;
-  /** Waits for an operator's caches to be filled. */
+  /** Waits for an operator's caches to be filled, or for it to stand by. */
   ready(): Promise<void>;
+  /** Asks an operator's own server, at the address that it logged. */
+  get(path: "/metrics" | "/healthz" | "/readyz"): Promise<{ status: number; body: string }>;
   signal(name: NodeJS.Signals): void;
   /** Sends a signal, by default SIGTERM, and waits for the end. */
   stop(name?: NodeJS.Signals): Promise<Exit>;
@@ -58,7 +60,7 @@ export function startProgram(file: string, args: readonly string[], { env }: Pro
   const preload = join(repository, "scripts/demo/stop-with-parent.ts");
   const child = spawn(
     process.execPath,
-    ["--conditions=@keelson/source", "--import", preload, file, ...args],
+    ["--conditions=@keelson/source", "--import", preload, file, ...withFreePorts(args)],
     {
       env: { ...isolatedEnvironment(home), ...env },
       stdio: ["ignore", "pipe", "pipe", "ipc"],
@@ -91,6 +93,11 @@ export function startProgram(file: string, args: readonly string[], { env }: Pro
     },
     async ready() {
       await program.waitForLine(/Operator ready/);
+    },
+    async get(path) {
+      const { metrics, probes } = JSON.parse(await program.waitForLine(/Operator starting/));
+      const response = await fetch(`http://${path === "/metrics" ? metrics : probes}${path}`);
+      return { status: response.status, body: await response.text() };
     },
     signal: (name) => void child.kill(name),
     stop(name = "SIGTERM") {
@@ -173,6 +180,15 @@ export async function installManifests(cluster: Cluster, objects: KubeObject[]):
 
 export function parseObjects(lines: readonly string[]): KubeObject[] {
   return parseAllDocuments(lines.join("\n")).map((document) => document.toJS() as KubeObject);
+}
+
+/** So that operators can run side by side. */
+function withFreePorts(args: readonly string[]): readonly string[] {
+  if (args[0] !== "run") return args;
+  const unset = ["--metrics-bind-address", "--health-probe-bind-address"].filter(
+    (flag) => !args.some((arg) => arg.startsWith(flag)),
+  );
+  return ["run", ...unset.map((flag) => `${flag}=127.0.0.1:0`), ...args.slice(1)];
 }
 
 function collectLines(stream: Readable): string[] {

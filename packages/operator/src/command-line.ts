@@ -1,18 +1,20 @@
 import { isApiError, isConfigurationError, isConnectionError } from "@keelson/core";
+import type { Controller } from "@keelson/runtime";
 import { Command, CommanderError } from "commander";
 import { addCrdsCommand } from "./commands/crds.ts";
 import { addDevCommand } from "./commands/dev.ts";
 import { addManifestsCommand } from "./commands/manifests.ts";
 import { addRunCommand } from "./commands/run.ts";
-import { checkOperator, type Operator } from "./operator.ts";
+import { type AnyOperator, checkOperator, type IfServicesNeeded, type Operator } from "./operator.ts";
 
 /**
  * Gives an operator its command line, and runs the command in `args`.
  *
- * Never rejects and never exits: a failure is printed, and sets `process.exitCode`.
+ * Never rejects: a failure is printed, and sets `process.exitCode`. After `run` or `dev`, a process that has not
+ * ended by itself within a second is ended.
  */
-export async function runOperator(
-  operator: Operator,
+export async function runOperator<C extends Controller<never>, Config = unknown, Input = unknown>(
+  operator: Operator<C, Config, Input> & IfServicesNeeded<C, { setup: unknown }>,
   args: readonly string[] = process.argv.slice(2),
 ): Promise<void> {
   try {
@@ -25,11 +27,11 @@ export async function runOperator(
   }
 }
 
-function createProgram(operator: Operator): Command {
+function createProgram(operator: AnyOperator): Command {
   const program = new Command(operator.name)
     .description("A Kubernetes operator")
     .exitOverride()
-    .configureOutput({ outputError: (text) => console.error(oneLine(text)) });
+    .configureOutput({ outputError: (text) => console.error(oneLine(withoutValues(text))) });
   if (operator.version) program.version(operator.version);
   for (const add of [addRunCommand, addDevCommand, addManifestsCommand, addCrdsCommand])
     add(program, operator);
@@ -46,6 +48,13 @@ function report(error: unknown): number {
     console.error(`error: ${error.message}`);
   } else console.error(error);
   return 1;
+}
+
+/** What follows a mistyped flag or a boolean one may be a secret. */
+function withoutValues(text: string): string {
+  return text
+    .replace(/(unknown option '[^=']*)=.*'(?=\n)/s, "$1'")
+    .replace(/(too many arguments.* but got \d+).*/s, "$1.");
 }
 
 function oneLine(text: string): string {

@@ -4,11 +4,15 @@ export {
   type Controller,
   type ControllerOptions,
   defineController,
+  type LeaderElection,
   type PassOutcome,
+  PAUSED_ANNOTATION,
 } from "@keelson/runtime";
+export { Counter, Gauge, Histogram, type Registry } from "@prometheus-io/client";
 export { runOperator } from "./command-line.ts";
+export type { ConfigSchema } from "./config/settings.ts";
 export { createLogger, type LogFormat, type LogLevel, type LogOptions } from "./logger.ts";
 export { buildManifests, type ManifestOptions } from "./manifests/build.ts";
 export { buildCrds } from "./manifests/crds.ts";
-export type { Operator } from "./operator.ts";
+export { defineOperator, type Operator, type ServicesOf, type SetupContext } from "./operator.ts";
 export { type RunningOperator, type RunOptions, startOperator, type StartOptions } from "./start.ts";

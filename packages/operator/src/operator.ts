@@ -1,29 +1,69 @@
-import { ConfigurationError, type PolicyRule } from "@keelson/core";
+import { type Client, ConfigurationError, type Logger, type PolicyRule } from "@keelson/core";
 import type { Controller } from "@keelson/runtime";
+import type { Registry } from "@prometheus-io/client";
+import { type ConfigSchema, settingsOf } from "./config/settings.ts";
 
-export interface Operator {
+export interface SetupContext {
+  /** Not cached, and not guarded by the Lease: `setup` runs on standbys too. */
+  client: Client;
+  log: Logger;
+  /** What `/metrics` serves. */
+  metrics: Registry;
+  /** Fires once the last reconcile has ended, or when the operator is stopped during `setup`. */
+  signal: AbortSignal;
+}
+
+/** What serves all of these controllers: the types of their third parameters, intersected. */
+export type ServicesOf<C> = (C extends Controller<infer S> ? (services: S) => void : never) extends (
+  services: infer All,
+) => void
+  ? All
+  : never;
+
+export interface Operator<C extends Controller<never> = Controller, Config = unknown, Input = unknown> {
   /** Names the ServiceAccount, the Deployment and the field managers, so keep it for the operator's life. */
   name: string;
-  controllers: readonly Controller[];
+  controllers: readonly C[];
   /** Shown by `--version`, and the tag of the default image. */
   version?: string;
   /** Permissions beyond those that the controllers declare. */
   rules?: readonly PolicyRule[];
+  /** The operator's own settings. Each property gives a flag and an environment variable. */
+  config?: ConfigSchema<Config, Input>;
+  /** Runs once in each process, before any controller, and gives every handler's third argument. */
+  setup?: (config: NoInfer<Config>, context: SetupContext) => NoInfer<ServicesOf<C> | Promise<ServicesOf<C>>>;
+}
+
+/** Requires `Source` if any of the controllers needs services. */
+export type IfServicesNeeded<C, Source> = NoInfer<unknown extends ServicesOf<C> ? unknown : Source>;
+
+/** An operator with its types forgotten. */
+export interface AnyOperator extends Omit<Operator<Controller<never>>, "setup"> {
+  setup?: (config: never, context: SetupContext) => unknown;
+}
+
+/** Infers an operator's types, so that `runOperator` and tests can share one definition. */
+export function defineOperator<C extends Controller<never>, Config = unknown, Input = unknown>(
+  operator: Operator<C, Config, Input> & IfServicesNeeded<C, { setup: unknown }>,
+): Operator<C, Config, Input> & IfServicesNeeded<C, { setup: unknown }> {
+  checkOperator(operator);
+  return operator;
 }
 
 const DNS_LABEL = /^[a-z0-9](?:[-a-z0-9]*[a-z0-9])?$/;
 const LONGEST_LABEL = 63;
 const NAMESPACE_SUFFIX = "-system";
 
-export function defaultNamespaceOf({ name }: Operator): string {
+export function defaultNamespaceOf({ name }: AnyOperator): string {
   return name + NAMESPACE_SUFFIX;
 }
 
-export function checkOperator({ name, controllers }: Operator): void {
+export function checkOperator({ name, controllers, config }: AnyOperator): void {
   checkLabel("operator name", name, LONGEST_LABEL - NAMESPACE_SUFFIX.length);
   if (!Array.isArray(controllers) || controllers.length === 0) {
     throw new ConfigurationError(`Operator "${name}" has no controllers: list at least one in "controllers"`);
   }
+  settingsOf(config);
 }
 
 export function checkNamespace(namespace: string): string {

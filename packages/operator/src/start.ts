@@ -6,10 +6,26 @@ import {
   formatSelector,
   type Logger,
   type Selector,
+  systemClock,
 } from "@keelson/core";
-import { Manager } from "@keelson/runtime";
+import { type Controller, countRequests, type LeaderElection, Manager } from "@keelson/runtime";
+import { Registry } from "@prometheus-io/client";
+import { type ConfigValues, validateConfig } from "./config/values.ts";
 import { createLogger, type LogOptions } from "./logger.ts";
-import { checkNamespaces, checkOperator, type Operator } from "./operator.ts";
+import {
+  type AnyOperator,
+  checkNamespace,
+  checkNamespaces,
+  checkOperator,
+  type IfServicesNeeded,
+  type Operator,
+  type ServicesOf,
+} from "./operator.ts";
+import { openServices } from "./services.ts";
+import { parseBindAddress } from "./serving/bind-address.ts";
+import { addProcessMetrics } from "./serving/process-metrics.ts";
+import { metricsRoutes, probeRoutes } from "./serving/routes.ts";
+import { serve } from "./serving/server.ts";
 
 export interface RunOptions extends LogOptions {
   /** Default: all namespaces. */
@@ -18,9 +34,19 @@ export interface RunOptions extends LogOptions {
   selector?: Selector;
   /** Reconciles at once for each controller that does not set its own. Default: 16. */
   workers?: number;
+  /** Default: none. */
+  leaderElection?: LeaderElection;
+  /** Such as `127.0.0.1:8080`; port 0 picks a free one. Default: `0`, no server. */
+  metricsBindAddress?: string;
+  /** As `metricsBindAddress`, for `/healthz` and `/readyz`. */
+  healthProbeBindAddress?: string;
 }
 
-export type StartOptions = RunOptions & {
+export type StartOptions<Services = unknown, Input = unknown> = RunOptions & {
+  /** Values for the `config` schema. The environment is not read. */
+  config?: Input;
+  /** Used in place of `config` and `setup`, and not disposed of. */
+  services?: Services;
   /** Replaces the one that `logLevel` and `logFormat` describe. */
   logger?: Logger;
   clock?: Clock;
@@ -33,8 +59,12 @@ export type StartOptions = RunOptions & {
   );
 
 export interface RunningOperator {
+  /** Throws until `setup`, if there is one, has returned. */
   readonly manager: Manager;
-  /** Resolves once the caches are filled. Rejects if the operator ends first. */
+  readonly metrics: Registry;
+  /** Each server's `host:port`, once it listens. */
+  readonly addresses: { readonly metrics?: string; readonly probes?: string };
+  /** Resolves once the caches are filled, or it stands by. Rejects if the operator ends first. */
   readonly ready: Promise<void>;
   /** Resolves once the operator has stopped. Rejects if it cannot go on. */
   readonly done: Promise<void>;
@@ -42,17 +72,38 @@ export interface RunningOperator {
   stop(): Promise<void>;
 }
 
-/** Runs an operator in this process, with no command line and no signal handlers. Bad options throw at once. */
-export function startOperator(operator: Operator, options: StartOptions): RunningOperator {
+/**
+ * Runs an operator in this process, with no command line and no signal handlers.
+ * Bad options throw at once; bad `config` values, a port in use and a failed `setup` reject `done` and `ready`.
+ */
+export function startOperator<C extends Controller<never>, Config = unknown, Input = unknown>(
+  operator: Operator<C, Config, Input> & IfServicesNeeded<C, { setup: unknown }>,
+  options: NoInfer<StartOptions<ServicesOf<C>, Input>>,
+): RunningOperator;
+export function startOperator<C extends Controller<never>, Config = unknown, Input = unknown>(
+  operator: Operator<C, Config, Input>,
+  options: NoInfer<StartOptions<ServicesOf<C>, Input> & { services: ServicesOf<C> }>,
+): RunningOperator;
+export function startOperator(operator: AnyOperator, options: StartOptions): RunningOperator {
+  return launch(operator, options);
+}
+
+/** `startOperator`, for callers that have checked the types. */
+export function launch(operator: AnyOperator, options: StartOptions): RunningOperator {
   checkOperator(operator);
   checkRunOptions(options);
-  const { name, version, controllers } = operator;
-  const { clock, workers, selector, logger = createLogger(options) } = options;
+  const { name, version } = operator;
+  const { clock = systemClock, workers, selector, leaderElection, logger = createLogger(options) } = options;
   const namespaces = checkNamespaces(options.watchNamespaces);
   const watchNamespaces = namespaces.length > 0 ? namespaces : undefined;
+  const stopping = new AbortController();
+  const signal = AbortSignal.any(options.signal ? [options.signal, stopping.signal] : [stopping.signal]);
 
-  const { client, close } = openClient(operator, options, logger);
-  const manager = new Manager({
+  const metrics = new Registry();
+  addProcessMetrics(metrics);
+  const { client, close } = openClient(operator, options, { logger, metrics });
+  const controllers = operator.controllers as readonly Controller[];
+  const shared = {
     name,
     client,
     controllers,
@@ -61,24 +112,72 @@ export function startOperator(operator: Operator, options: StartOptions): Runnin
     workers,
     watchNamespaces,
     selector,
-  });
-  const stopping = new AbortController();
-  const signal = AbortSignal.any(options.signal ? [options.signal, stopping.signal] : [stopping.signal]);
+    leaderElection,
+    metrics,
+  };
+  const needsSetup = operator.setup !== undefined && options.services === undefined;
+  let manager = needsSetup ? undefined : new Manager({ ...shared, services: options.services });
+  const addresses: { metrics?: string; probes?: string } = {};
+  const firstReady = Promise.withResolvers<void>();
 
-  logger.info("Operator starting", { operator: name, version, watchNamespaces, selector });
-  const done = manager
-    .run(signal)
+  async function run(): Promise<void> {
+    const config =
+      options.services === undefined
+        ? await validateConfig(operator.config, options.config as ConfigValues | undefined)
+        : undefined;
+    const { metricsBindAddress = "0", healthProbeBindAddress = "0" } = options;
+    const closers: (undefined | { close(): Promise<void> })[] = [];
+    try {
+      const probes = await serve(
+        "--health-probe-bind-address",
+        healthProbeBindAddress,
+        probeRoutes(() => manager),
+      );
+      closers.push(probes);
+      const scrapes = await serve(
+        "--metrics-bind-address",
+        metricsBindAddress,
+        metricsRoutes(metrics, logger),
+      );
+      closers.push(scrapes);
+      Object.assign(addresses, { metrics: scrapes?.address, probes: probes?.address });
+      logger.info("Operator starting", { operator: name, version, watchNamespaces, selector, ...addresses });
+      if (!manager) {
+        const opened = await openServices(operator, config, {
+          client,
+          log: logger,
+          metrics,
+          clock,
+          stop: signal,
+        });
+        if (!opened) return;
+        closers.push(opened);
+        manager = new Manager({ ...shared, services: opened.services });
+      }
+      void manager.whenReady().then(firstReady.resolve);
+      if (!signal.aborted) await manager.run(signal);
+    } finally {
+      for (const closer of closers.toReversed()) await closer?.close();
+    }
+  }
+
+  const done = run()
     .finally(close)
     .then(() => logger.info("Operator stopped"));
   const ended = done.then(() =>
     Promise.reject(new Error(`Operator "${name}" was stopped before it was ready`)),
   );
-  const ready = Promise.race([manager.whenReady(), ended]).then(() => logger.info("Operator ready"));
+  const ready = Promise.race([firstReady.promise, ended]).then(() => logger.info("Operator ready"));
   // Nobody has to wait for readiness; a failure also arrives through `done`.
   ready.catch(() => {});
 
   return {
-    manager,
+    get manager() {
+      if (!manager) throw new Error('There is no manager until "setup" has returned: await "ready" first');
+      return manager;
+    },
+    metrics,
+    addresses,
     ready,
     done,
     stop() {
@@ -88,7 +187,11 @@ export function startOperator(operator: Operator, options: StartOptions): Runnin
   };
 }
 
-export function checkRunOptions({ watchNamespaces, selector, workers }: RunOptions): void {
+export function checkRunOptions(options: RunOptions): void {
+  const { watchNamespaces, selector, workers, leaderElection } = options;
+  parseBindAddress(options.metricsBindAddress ?? "0");
+  parseBindAddress(options.healthProbeBindAddress ?? "0");
+  if (leaderElection) checkNamespace(leaderElection.namespace);
   checkNamespaces(watchNamespaces);
   if (selector !== undefined) formatSelector(selector);
   if (workers !== undefined && !(Number.isSafeInteger(workers) && workers > 0)) {
@@ -97,12 +200,17 @@ export function checkRunOptions({ watchNamespaces, selector, workers }: RunOptio
 }
 
 function openClient(
-  { name, version }: Operator,
+  { name, version }: AnyOperator,
   options: StartOptions,
-  logger: Logger,
+  { logger, metrics }: { logger: Logger; metrics: Registry },
 ): { client: Client; close: () => void } {
   if (options.client) return { client: options.client, close: () => {} };
   const userAgent = version ? `${name}/${encodeURIComponent(version)}` : name;
-  const client = createClient(options.connection, { fieldManager: name, userAgent, logger });
+  const client = createClient(options.connection, {
+    fieldManager: name,
+    userAgent,
+    logger,
+    onResponse: countRequests(metrics),
+  });
   return { client, close: () => client.close() };
 }

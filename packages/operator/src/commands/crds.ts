@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import { buildCrds } from "../manifests/crds.ts";
-import type { Operator } from "../operator.ts";
+import type { AnyOperator } from "../operator.ts";
 import { printYaml } from "./print-yaml.ts";
 
-export function addCrdsCommand(program: Command, operator: Operator): void {
+export function addCrdsCommand(program: Command, operator: AnyOperator): void {
   program
     .command("crds")
     .description("print the CustomResourceDefinitions")

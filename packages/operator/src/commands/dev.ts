@@ -1,30 +1,42 @@
 import { createClient, loadConnection } from "@keelson/client";
 import type { ControlPlane } from "@keelson/control-plane";
-import { Namespace } from "@keelson/core";
+import { type Logger, Namespace } from "@keelson/core";
 import type { Command } from "commander";
+import { type ConfigValues, validateConfig } from "../config/values.ts";
 import { installObjects, requestToken } from "../install.ts";
 import { createLogger } from "../logger.ts";
 import { buildManifests } from "../manifests/build.ts";
 import { typed } from "../manifests/typed.ts";
-import { defaultNamespaceOf, type Operator } from "../operator.ts";
-import { type RunOptions, startOperator } from "../start.ts";
+import { defaultNamespaceOf, type AnyOperator } from "../operator.ts";
+import { launch, type RunOptions } from "../start.ts";
+import { addConfigFlags } from "./config-flags.ts";
 import { addRunFlags, type RunFlags, runOptionsOf } from "./flags.ts";
 import { untilShutdown } from "./shutdown.ts";
 
-export function addDevCommand(program: Command, operator: Operator): void {
+const FREE_PORT = "127.0.0.1:0";
+
+export function addDevCommand(program: Command, operator: AnyOperator): void {
   const command = program.command("dev").description("run against a throwaway local control plane");
-  addRunFlags(command).action((flags: RunFlags) =>
-    untilShutdown((signal) => develop(operator, runOptionsOf(flags), signal)),
-  );
+  addRunFlags(command, { metrics: FREE_PORT, probes: FREE_PORT });
+  const readConfig = addConfigFlags(command, operator.config, process.env);
+  command.action((flags: RunFlags) => {
+    const logger = createLogger(flags);
+    return untilShutdown(logger, (signal) =>
+      develop(operator, { ...runOptionsOf(flags), config: readConfig(), logger, signal }),
+    );
+  });
 }
 
-async function develop(operator: Operator, options: RunOptions, signal: AbortSignal): Promise<void> {
-  const { watchNamespaces = [] } = options;
+async function develop(
+  operator: AnyOperator,
+  options: RunOptions & { config: ConfigValues; logger: Logger; signal: AbortSignal },
+): Promise<void> {
+  const { watchNamespaces = [], config, logger, signal } = options;
+  await validateConfig(operator.config, config);
   const objects = [
     ...watchNamespaces.map((name) => typed(Namespace, { metadata: { name } })),
-    ...buildManifests(operator, { watchNamespaces }),
+    ...buildManifests(operator, { watchNamespaces, config }),
   ];
-  const logger = createLogger(options);
   const { startControlPlane } = await import("@keelson/control-plane");
   const onProgress = (line: string): void => logger.info(line);
   const plane = await startControlPlane({ controllerManager: false, signal, onProgress });
@@ -40,7 +52,7 @@ async function develop(operator: Operator, options: RunOptions, signal: AbortSig
     const kubeconfig = await plane.writeKubeconfig({ token, namespace: account.namespace });
     const connection = await loadConnection({ kubeconfig, env: {} });
     signal.throwIfAborted();
-    const running = startOperator(operator, { ...options, connection, logger, signal });
+    const running = launch(operator, { ...options, connection });
     // Not held back until it is ready: it may be waiting for a CRD that the user has yet to install.
     printAccess(plane);
     await running.done;

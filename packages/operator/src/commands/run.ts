@@ -1,27 +1,73 @@
 import { loadConnection } from "@keelson/client";
-import type { Command } from "commander";
-import type { Operator } from "../operator.ts";
-import { startOperator } from "../start.ts";
+import { ConfigurationError } from "@keelson/core";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { parseBoolean, validateConfig } from "../config/values.ts";
+import { createLogger } from "../logger.ts";
+import { type AnyOperator, checkNamespace } from "../operator.ts";
+import { defaultBindAddress, PORTS } from "../serving/bind-address.ts";
+import { launch } from "../start.ts";
+import { addConfigFlags } from "./config-flags.ts";
 import { addRunFlags, type RunFlags, runOptionsOf } from "./flags.ts";
 import { untilShutdown } from "./shutdown.ts";
+import { addWebhookFlags } from "./webhook-flags.ts";
 
 interface Flags extends RunFlags {
   kubeconfig?: string;
   context?: string;
+  namespace?: string;
+  leaderElect: boolean;
+  leaderElectionId?: string;
 }
 
-export function addRunCommand(program: Command, operator: Operator): void {
+function parseSwitch(text: string): boolean {
+  const value = parseBoolean(text);
+  if (value === undefined) throw new InvalidArgumentError("Use true or false.");
+  return value;
+}
+
+function checkLeaseName(name: string): string {
+  if (name.length <= 253 && name.split(".").every((label) => /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/.test(label)))
+    return name;
+  throw new ConfigurationError(
+    `Invalid --leader-election-id ${JSON.stringify(name)}: use up to 253 lower-case letters, digits, inner hyphens and dots`,
+  );
+}
+
+export function addRunCommand(program: Command, operator: AnyOperator): void {
   const command = program
     .command("run")
     .description("run against the kubeconfig's cluster, or the one this pod is in")
     .option("--kubeconfig <path>", "default: $KUBECONFIG, else in-cluster, else ~/.kube/config")
-    .option("--context <name>", "default: the kubeconfig's current context");
-  addRunFlags(command).action((flags: Flags) =>
-    untilShutdown(async (signal) => {
+    .option("--context <name>", "default: the kubeconfig's current context")
+    .option("--namespace <name>", "holds the Lease (default: the pod's, else the context's)", checkNamespace)
+    .addOption(
+      new Option("--leader-elect [boolean]", "reconcile only while holding the Lease")
+        .argParser(parseSwitch)
+        .preset("true")
+        .default(true),
+    )
+    .option(
+      "--leader-election-id <name>",
+      "the Lease's name (default: one for each operator and selection)",
+      checkLeaseName,
+    );
+  addRunFlags(command, {
+    metrics: defaultBindAddress(PORTS.metrics, process.env),
+    probes: defaultBindAddress(PORTS.probes, process.env),
+  });
+  addWebhookFlags(command);
+  const readConfig = addConfigFlags(command, operator.config, process.env);
+  command.action((flags: Flags) => {
+    const logger = createLogger(flags);
+    return untilShutdown(logger, async (signal) => {
       const options = runOptionsOf(flags);
+      const config = readConfig();
+      await validateConfig(operator.config, config);
       const connection = await loadConnection({ kubeconfig: flags.kubeconfig, context: flags.context });
+      const lease = { namespace: flags.namespace ?? connection.namespace, name: flags.leaderElectionId };
+      const leaderElection = flags.leaderElect ? lease : undefined;
       signal.throwIfAborted();
-      await startOperator(operator, { ...options, connection, signal }).done;
-    }),
-  );
+      await launch(operator, { ...options, config, leaderElection, connection, logger, signal }).done;
+    });
+  });
 }

@@ -1,7 +1,17 @@
-const SIGNALS = ["SIGTERM", "SIGINT"] as const;
+import type { Logger } from "@keelson/core";
+import { describeWithoutMessage } from "../stack-frames.ts";
 
-/** Runs `work` with a signal that fires at SIGTERM or SIGINT. A second one ends the process at once. */
-export async function untilShutdown(work: (signal: AbortSignal) => Promise<void>): Promise<void> {
+const SIGNALS = ["SIGTERM", "SIGINT"] as const;
+const LINGER = 1000;
+
+/**
+ * Runs `work` as the process's whole life, with a signal that fires at SIGTERM or SIGINT. A second one ends the
+ * process at once.
+ */
+export async function untilShutdown(
+  logger: Logger,
+  work: (signal: AbortSignal) => Promise<void>,
+): Promise<void> {
   const shutdown = new AbortController();
   const release = (): void => SIGNALS.forEach((name) => process.off(name, onSignal));
   const onSignal = (): void => {
@@ -9,6 +19,10 @@ export async function untilShutdown(work: (signal: AbortSignal) => Promise<void>
     shutdown.abort();
   };
   SIGNALS.forEach((name) => process.on(name, onSignal));
+  // Never removed: a cancelled reconcile may still reject after the work has ended.
+  process.on("unhandledRejection", (reason) =>
+    logger.error("Unhandled rejection: a promise was not awaited", describeWithoutMessage(reason)),
+  );
   try {
     await work(shutdown.signal);
   } catch (error) {
@@ -16,5 +30,7 @@ export async function untilShutdown(work: (signal: AbortSignal) => Promise<void>
     if (!interrupted) throw error;
   } finally {
     release();
+    // Fires only if a forgotten timer or socket keeps the process alive.
+    setTimeout(() => process.exit(), LINGER).unref();
   }
 }

@@ -1,14 +1,23 @@
-import { ConfigurationError, type KubeObject, Namespace, ServiceAccount } from "@keelson/core";
+import {
+  ConfigurationError,
+  formatSelector,
+  type KubeObject,
+  Namespace,
+  type Selector,
+  ServiceAccount,
+} from "@keelson/core";
+import { settingsOf } from "../config/settings.ts";
+import { argumentsOf, type ConfigValues, findMissing } from "../config/values.ts";
 import {
   checkNamespace,
   checkNamespaces,
   checkOperator,
   defaultNamespaceOf,
-  type Operator,
+  type AnyOperator,
 } from "../operator.ts";
 import { buildCrds } from "./crds.ts";
 import { buildDeployment } from "./deployment.ts";
-import type { Installation } from "./installation.ts";
+import { type Installation, selectionOf } from "./installation.ts";
 import { buildRbac } from "./rbac.ts";
 import { typed } from "./typed.ts";
 
@@ -19,14 +28,29 @@ export interface ManifestOptions {
   image?: string;
   /** Grants namespaced permissions only here. These namespaces must exist. Default: the whole cluster. */
   watchNamespaces?: readonly string[];
+  /** Limits the objects of the `for` kinds. Each selection has its own Deployment and roles. Default: all. */
+  selector?: Selector;
+  /** Values for the `config` schema, which become the Deployment's arguments. */
+  config?: ConfigValues;
 }
 
-export function defaultImageOf({ name, version }: Operator): string {
+function configArguments(operator: AnyOperator, values: ConfigValues = {}): string[] {
+  const settings = settingsOf(operator.config);
+  const missing = findMissing(settings, values).map(({ flag }) => flag);
+  if (missing.length > 0) {
+    throw new ConfigurationError(
+      `Missing required setting: give ${missing.join(" and ")}, or the Deployment could not start`,
+    );
+  }
+  return argumentsOf(settings, values);
+}
+
+export function defaultImageOf({ name, version }: AnyOperator): string {
   return `${name}:${version?.replace(/[^\w.-]/g, "_") || "latest"}`;
 }
 
 /** Everything that deploys the operator, in an order in which it can be applied. */
-export function buildManifests(operator: Operator, options: ManifestOptions = {}): KubeObject[] {
+export function buildManifests(operator: AnyOperator, options: ManifestOptions = {}): KubeObject[] {
   checkOperator(operator);
   const { name } = operator;
   const { namespace = defaultNamespaceOf(operator), image = defaultImageOf(operator) } = options;
@@ -35,14 +59,23 @@ export function buildManifests(operator: Operator, options: ManifestOptions = {}
       `Invalid image ${JSON.stringify(image)}: write one like example.com/${name}:1.0`,
     );
   }
+  const watchNamespaces = checkNamespaces(options.watchNamespaces);
+  const selector = formatSelector(options.selector ?? "");
+  const selection = selectionOf(selector, watchNamespaces);
+  const labels = { "app.kubernetes.io/name": name };
   const installation: Installation = {
     name,
+    instance: selection ? `${name}-${selection}` : name,
     namespace: checkNamespace(namespace),
     image,
-    watchNamespaces: checkNamespaces(options.watchNamespaces),
-    labels: { "app.kubernetes.io/name": name },
+    watchNamespaces,
+    args: [
+      ...watchNamespaces.map((watched) => `--watch-namespace=${watched}`),
+      ...(selector ? [`--selector=${selector}`] : []),
+      ...configArguments(operator, options.config),
+    ],
+    labels: { ...labels, "keelson.dev/selection": selection ?? "all" },
   };
-  const { labels } = installation;
   // A namespace that the user chose may hold other pods, which a stricter level could lock out.
   const namespaceLabels =
     namespace === defaultNamespaceOf(operator)

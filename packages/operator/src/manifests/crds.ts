@@ -1,8 +1,8 @@
 import { cloneJson, ConfigurationError, jsonEqual, type KubeObject, resourceOf } from "@keelson/core";
-import type { Operator } from "../operator.ts";
+import type { AnyOperator } from "../operator.ts";
 
 /** One CustomResourceDefinition for each `defineResource` kind that a controller declares. */
-export function buildCrds({ controllers }: Operator): KubeObject[] {
+export function buildCrds({ controllers }: AnyOperator): KubeObject[] {
   const definitions = new Map<string, KubeObject>();
   for (const kind of controllers.flatMap(({ kinds }) => kinds)) {
     if (!kind.definition) continue;

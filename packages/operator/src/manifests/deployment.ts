@@ -1,4 +1,5 @@
 import { Deployment, type KubeObject } from "@keelson/core";
+import { PORTS } from "../serving/bind-address.ts";
 import type { Installation } from "./installation.ts";
 import { typed } from "./typed.ts";
 
@@ -10,21 +11,32 @@ export function buildDeployment({
   name,
   namespace,
   image,
-  watchNamespaces,
+  instance,
+  args,
   labels,
 }: Installation): KubeObject {
   return typed(Deployment, {
-    metadata: { name, namespace, labels },
+    metadata: { name: instance, namespace, labels },
     spec: {
-      // Replicas do not elect a leader, so an update must not overlap two of them.
-      replicas: 1,
-      strategy: { type: "Recreate" },
+      replicas: 2,
+      strategy: { type: "RollingUpdate", rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } },
       selector: { matchLabels: labels },
       template: {
         metadata: { labels },
         spec: {
           serviceAccountName: name,
           terminationGracePeriodSeconds: 45,
+          // A Service's variables, such as DB_PORT, would be taken for settings.
+          enableServiceLinks: false,
+          topologySpreadConstraints: [
+            {
+              maxSkew: 1,
+              topologyKey: "kubernetes.io/hostname",
+              whenUnsatisfiable: "ScheduleAnyway",
+              labelSelector: { matchLabels: labels },
+              matchLabelKeys: ["pod-template-hash"],
+            },
+          ],
           securityContext: {
             runAsNonRoot: true,
             runAsUser: NON_ROOT,
@@ -35,7 +47,22 @@ export function buildDeployment({
             {
               name: "operator",
               image,
-              args: ["run", ...watchNamespaces.map((watched) => `--watch-namespace=${watched}`)],
+              // The kubelet expands $(NAME), and reads $$ as $.
+              args: ["run", ...args.map((arg) => arg.replaceAll("$", () => "$$"))],
+              ports: [
+                { name: "metrics", containerPort: PORTS.metrics },
+                { name: "probes", containerPort: PORTS.probes },
+              ],
+              livenessProbe: {
+                httpGet: { path: "/healthz", port: "probes" },
+                periodSeconds: 20,
+                timeoutSeconds: 5,
+              },
+              readinessProbe: {
+                httpGet: { path: "/readyz", port: "probes" },
+                periodSeconds: 5,
+                timeoutSeconds: 5,
+              },
               resources: { requests: { cpu: "50m", memory: "128Mi" } },
               securityContext: {
                 allowPrivilegeEscalation: false,

@@ -2,13 +2,15 @@ import {
   ClusterRole,
   ClusterRoleBinding,
   groupOf,
+  type Kind,
   type KubeObject,
   type PolicyRule,
   resourceOf,
   Role,
   RoleBinding,
 } from "@keelson/core";
-import type { Operator } from "../operator.ts";
+import type { Controller } from "@keelson/runtime";
+import type { AnyOperator } from "../operator.ts";
 import { isBuiltInClusterScoped } from "./cluster-scoped.ts";
 import { type Grant, grantsOf, mergeGrants } from "./grants.ts";
 import type { Installation } from "./installation.ts";
@@ -20,8 +22,22 @@ const RECORD_EVENTS: PolicyRule = {
   verbs: ["create", "patch"],
 };
 
+const HOLD_LEASE: PolicyRule = {
+  apiGroups: ["coordination.k8s.io"],
+  resources: ["leases"],
+  verbs: ["get", "create", "update"],
+};
+
+export function buildRbac(operator: AnyOperator, installation: Installation): KubeObject[] {
+  const election = { ...installation, instance: `${installation.instance}:leader-election` };
+  return [
+    ...controllerRoles(operator, installation),
+    ...bind(grantsOf(HOLD_LEASE), election, installation.namespace),
+  ];
+}
+
 /** With watched namespaces, only what cannot be granted in a namespace is granted across the cluster. */
-export function buildRbac(operator: Operator, installation: Installation): KubeObject[] {
+function controllerRoles(operator: AnyOperator, installation: Installation): KubeObject[] {
   const grants = rulesOf(operator).flatMap(grantsOf);
   if (installation.watchNamespaces.length === 0) return bind(grants, installation);
 
@@ -33,7 +49,8 @@ export function buildRbac(operator: Operator, installation: Installation): KubeO
     isClusterWide(grant, declared) ? "cluster" : "namespace",
   );
   // Events about a cluster-scoped object are kept in `default`.
-  const needsDefault = declared.size > 0 && !installation.watchNamespaces.includes("default");
+  const needsDefault =
+    operator.controllers.some(isForClusterScoped) && !installation.watchNamespaces.includes("default");
   return [
     ...bind(cluster, installation),
     ...installation.watchNamespaces.flatMap((watched) => bind(namespace, installation, watched)),
@@ -41,7 +58,11 @@ export function buildRbac(operator: Operator, installation: Installation): KubeO
   ];
 }
 
-function rulesOf({ controllers, rules = [] }: Operator): PolicyRule[] {
+function isForClusterScoped(controller: Controller<never> & { for?: Kind }): boolean {
+  return controller.for?.namespaced === false;
+}
+
+function rulesOf({ controllers, rules = [] }: AnyOperator): PolicyRule[] {
   const declared = controllers
     .flatMap(({ permissions }) => permissions)
     .map(({ kind, subresource, verbs }) => ({
@@ -65,7 +86,7 @@ function isClusterWide(grant: Grant, declared: ReadonlySet<string>): boolean {
 function bind(grants: readonly Grant[], installation: Installation, namespace?: string): KubeObject[] {
   if (grants.length === 0) return [];
   // Two installations of one operator must not share a role, nor an operator named `view` take Kubernetes' own.
-  const name = `${installation.namespace}:${installation.name}`;
+  const name = `${installation.namespace}:${installation.instance}`;
   const metadata = { name, ...(namespace && { namespace }), labels: installation.labels };
   const [role, binding] = namespace ? [Role, RoleBinding] : [ClusterRole, ClusterRoleBinding];
   return [
