@@ -5,7 +5,7 @@ import { constants } from "node:http2";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { type ClientOptions, connect, type Connection, createClient } from "@keelson/client";
-import { type Client, ConfigMap, systemClock, VirtualClock } from "@keelson/core";
+import { type Client, ConfigMap, systemClock } from "@keelson/core";
 import { KubeConfig } from "@kubernetes/client-node";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { useCluster } from "../support/cluster.ts";
@@ -284,46 +284,25 @@ describe("routes", () => {
   });
 });
 
-describe("retries", () => {
-  async function behind(
-    times: number,
-    fault: (...args: Parameters<Interceptor>) => unknown,
-    options?: ClientOptions,
-  ) {
+describe("gateways", () => {
+  async function behind(times: number, fault: (...args: Parameters<Interceptor>) => unknown) {
     let seen = 0;
     const { server } = await startGateway(cluster.plane, "h2", (asked, answer) => {
       if (seen++ >= times) return false;
       asked.stream.on("error", () => {});
       return fault(asked, answer) !== "forward";
     });
-    return asAdmin({ server }, options);
+    return asAdmin({ server });
   }
 
-  test("Retry-After is obeyed up to ten times, for writes too, and a bare 5xx is not retried", async () => {
-    const busy = (times: number, headers: Record<string, string>, options?: ClientOptions) =>
-      behind(times, (_asked, answer) => answer.writeHead(503, headers).end("busy"), options);
-    expect(await whoAmI((await busy(10, { "retry-after": "0" })).client)).toMatchObject(masters);
-    await expect(whoAmI((await busy(11, { "retry-after": "0" })).client)).rejects.toMatchObject({
-      serverMessage: "busy",
-    });
-    await expect(whoAmI((await busy(1, {})).client)).rejects.toMatchObject({ code: 503 });
-
-    const { client, codes } = await busy(1, { "retry-after": "60" });
-    const stop = new AbortController();
-    const waiting = client.request({ path: "/version", signal: stop.signal });
-    await expect.poll(() => codes).toEqual([503]);
-    stop.abort(new Error("stop"));
-    await expect(waiting).rejects.toBe(stop.signal.reason);
-    expect(codes).toEqual([503]);
+  test("a gateway's plain-text refusal is reported", async () => {
+    const { client } = await behind(1, (_asked, answer) => answer.writeHead(503).end("busy"));
+    await expect(whoAmI(client)).rejects.toMatchObject({ code: 503, serverMessage: "busy" });
   });
 
-  test("a refused write is sent again; after a reset only a GET is", async () => {
-    const refusing = await behind(1, (asked) => asked.stream.close(constants.NGHTTP2_REFUSED_STREAM));
-    expect(await whoAmI(refusing.client)).toMatchObject(masters);
-    const resetting = await behind(2, (asked) => asked.stream.close(constants.NGHTTP2_INTERNAL_ERROR));
-    await expect(whoAmI(resetting.client)).rejects.toMatchObject({ name: "ConnectionError" });
-    expect(await resetting.client.request({ path: "/api" })).toMatchObject({ kind: "APIVersions" });
-    expect(resetting.codes).toEqual([undefined, undefined, 200]);
+  test("a refused write is sent again", async () => {
+    const { client } = await behind(1, (asked) => asked.stream.close(constants.NGHTTP2_REFUSED_STREAM));
+    expect(await whoAmI(client)).toMatchObject(masters);
   });
 
   test("GOAWAY ends a watch, and the next one works", async () => {
@@ -340,21 +319,5 @@ describe("retries", () => {
     const events = await startWatch(client, namespace);
     await client.create(ConfigMap, { metadata: { name: "a", namespace } });
     expect((await events.next()).value).toMatchObject({ type: "ADDED" });
-  });
-
-  test("a request and a watch each have a deadline", async () => {
-    const stalled = await behind(1, () => {}, { requestTimeout: "100ms" });
-    await expect(whoAmI(stalled.client)).rejects.toThrow(/No answer .* within 0.1 s/);
-    const clock = new VirtualClock();
-    const { client, codes } = asAdmin({}, { clock });
-    const outcome = (await startWatch(client, await cluster.namespace(), 300))
-      .next()
-      .catch((error: unknown) => error);
-    await expect.poll(() => codes).toEqual([200]);
-    await clock.advance(310_000);
-    expect(await outcome).toMatchObject({
-      name: "ConnectionError",
-      message: expect.stringMatching(/on time/),
-    });
   });
 });

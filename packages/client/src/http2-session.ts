@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { type ClientHttp2Session, type ClientHttp2Stream, connect, constants } from "node:http2";
 import type { Socket } from "node:net";
-import { ConnectionError } from "@keelson/core";
+import type { ConnectionError } from "@keelson/core";
 import { type Exchange, LostRequestError, type OpenBody, resetError } from "./exchange.ts";
 import { everyWakingSecond, SILENCE_LIMIT_SECONDS, silenceCheck } from "./liveness.ts";
 
@@ -43,7 +43,9 @@ export class Http2Session {
       bytesRead: () => socket.bytesRead,
       ping: () => this.#ping(),
       onSilent: () =>
-        this.destroy(new ConnectionError(`${this.#host} was silent for ${SILENCE_LIMIT_SECONDS} s`)),
+        this.destroy(
+          new LostRequestError("reset", `${this.#host} was silent for ${SILENCE_LIMIT_SECONDS} s`),
+        ),
     });
     const timer = everyWakingSecond(() => {
       checkSilence();

@@ -1,4 +1,5 @@
 import {
+  isApiError,
   keyOf,
   type Kind,
   type ObjectOf,
@@ -34,6 +35,9 @@ interface Subscription<T> {
   active: boolean;
 }
 
+/** When snapshots keep expiring before their last page, only a single request can finish. */
+const PAGED_ATTEMPTS = 2;
+
 function isSameVersion(a: Stored, b: Stored): boolean {
   return a.metadata.resourceVersion === b.metadata.resourceVersion && a.metadata.uid === b.metadata.uid;
 }
@@ -52,12 +56,17 @@ export class Informer<K extends Kind = Kind> implements Runnable {
   #subscriptions: readonly Subscription<ObjectOf<K>>[] = [];
   #hasSynced = false;
   #hasStopped = false;
+  #expiredLists = 0;
 
   constructor(options: InformerOptions<K>) {
     this.kind = options.kind;
     this.#options = options;
     this.#listWatch = new ListWatch(options, {
-      list: (signal) => this.#list(signal),
+      list: (signal) =>
+        this.#list(signal).catch((error: unknown) => {
+          if (isApiError(error, 410)) this.#expiredLists++;
+          throw error;
+        }),
       change: (type, object) => this.#change(type === "DELETED", object),
       failed: (error) => this.#notify(this.#subscriptions, (handler) => handler.onError?.(error)),
     });
@@ -166,6 +175,7 @@ export class Informer<K extends Kind = Kind> implements Runnable {
     for await (const page of client.listPages(this.kind, {
       ...this.#listWatch.scope,
       metadataOnly,
+      pageSize: this.#expiredLists < PAGED_ATTEMPTS ? undefined : 0,
       signal,
     })) {
       resourceVersion = page.resourceVersion;
@@ -175,6 +185,7 @@ export class Informer<K extends Kind = Kind> implements Runnable {
         listed.set(key, stored && isSameVersion(stored, object) ? stored : this.#prepare(object));
       }
     }
+    this.#expiredLists = 0;
     return { resourceVersion, commit: () => this.#replace(listed) };
   }
 

@@ -1,5 +1,6 @@
 import {
   type Clock,
+  compareResourceVersions,
   ConfigurationError,
   exponentialBackoff,
   isApiError,
@@ -40,6 +41,8 @@ interface WatchEnd {
   error: unknown;
   /** Whether it delivered something, or stayed open long enough to be trusted. */
   worked: boolean;
+  /** Whether it was given up because the server is at an older version than ours. */
+  rewound: boolean;
 }
 
 type Step = "list" | "watch";
@@ -51,6 +54,7 @@ const SHORTEST_PROOF = 1000;
 const LONGEST_PROOF = 30_000;
 /** How long past `timeoutSeconds` the server gets to end a watch by itself. */
 const DEADLINE_GRACE = 10_000;
+const LONGEST_RETRY_AFTER = 300_000;
 const backoff = exponentialBackoff({ initial: 1000, max: 4000, jitter: 0.25 });
 
 /** Whether watching from the same version again is pointless. */
@@ -62,6 +66,10 @@ function needsList(error: unknown): boolean {
     error.code === 404 ||
     error.causes.some(({ reason }) => reason === "ResourceVersionTooLarge")
   );
+}
+
+function retryAfterOf(error: unknown): number {
+  return isApiError(error) ? Math.min(LONGEST_RETRY_AFTER, (error.retryAfterSeconds ?? 0) * 1000) : 0;
 }
 
 /** Lists, watches from there, and lists again when the server has lost the history in between. */
@@ -78,6 +86,8 @@ export class ListWatch<K extends Kind> {
   #failures = 0;
   /** How long a silent watch must stay open to count as working. */
   #proof = SHORTEST_PROOF;
+  /** Since our version was last confirmed a request has failed, as they do while etcd is restored. */
+  #mayBeAhead = false;
   #started = false;
 
   constructor(options: ListWatchOptions<K>, sink: Sink<ObjectOf<K>>) {
@@ -121,7 +131,8 @@ export class ListWatch<K extends Kind> {
       if (watches && !signal.aborted) next = await this.#watch(lists, signal);
 
       const earliest = startedAt + (lists && watches ? 2 : 1) * REQUEST_INTERVAL;
-      const penalty = this.#failures > failuresBefore ? backoff(this.#failures) : 0;
+      const penalty =
+        this.#failures > failuresBefore ? Math.max(backoff(this.#failures), retryAfterOf(this.error)) : 0;
       const delay = Math.max(penalty, earliest - this.clock.monotonic());
       if (delay > 0) await sleep(this.clock, delay, signal);
     }
@@ -137,6 +148,7 @@ export class ListWatch<K extends Kind> {
     }
     if (signal.aborted) return false;
     this.#resourceVersion = listing.resourceVersion;
+    this.#mayBeAhead = false;
     if (this.#failure?.step === "list") this.#recover();
     listing.commit();
     return true;
@@ -144,7 +156,11 @@ export class ListWatch<K extends Kind> {
 
   async #watch(followsList: boolean, signal: AbortSignal): Promise<Step> {
     const startedAt = this.clock.monotonic();
-    const { error, worked } = await this.#stream(signal);
+    const { error, worked, rewound } = await this.#stream(signal);
+    if (rewound) {
+      this.#logger.warn("The API server has gone back to an older state; listing again");
+      return "list";
+    }
     const lived = this.clock.monotonic() - startedAt;
     // A silent watch looks like one that is slow to fail, so the next has to outlive this one's failure.
     const failedSlowly = error !== undefined && lived < LONGEST_PROOF;
@@ -163,7 +179,7 @@ export class ListWatch<K extends Kind> {
   /** One watch request, to its end. */
   async #stream(signal: AbortSignal): Promise<WatchEnd> {
     const { client, kind, metadataOnly } = this.#source;
-    const end: WatchEnd = { error: undefined, worked: false };
+    const end: WatchEnd = { error: undefined, worked: false, rewound: false };
     const request = new AbortController();
     const stop = (): void => request.abort();
     const trust = (): void => {
@@ -171,7 +187,15 @@ export class ListWatch<K extends Kind> {
       this.#watchWorks();
     };
     const timeoutSeconds = 60 + Math.floor(Math.random() * 31);
-    const proof = this.clock.setTimer(this.#proof, trust);
+    const checkVersion = async (): Promise<void> => {
+      if (!(await this.#isAheadOfServer(request.signal))) return;
+      end.rewound = true;
+      stop();
+    };
+    const proof = this.clock.setTimer(this.#proof, () => {
+      trust();
+      if (this.#mayBeAhead) void checkVersion();
+    });
     const deadline = this.clock.setTimer(timeoutSeconds * 1000 + DEADLINE_GRACE, () => {
       end.error = new WatchEndedError(resourceOf(kind), "went silent");
       stop();
@@ -189,6 +213,7 @@ export class ListWatch<K extends Kind> {
       for await (const event of client.watch(kind, options)) {
         if (signal.aborted) break;
         if (!end.worked) trust();
+        this.#mayBeAhead = false;
         if (event.type === "BOOKMARK") this.#resourceVersion = event.resourceVersion;
         else {
           this.#resourceVersion = event.object.metadata.resourceVersion;
@@ -201,8 +226,27 @@ export class ListWatch<K extends Kind> {
       proof.cancel();
       deadline.cancel();
       signal.removeEventListener("abort", stop);
+      stop();
     }
     return end;
+  }
+
+  /** A watch from a version that the server has not reached gets no error, only silence. */
+  async #isAheadOfServer(signal: AbortSignal): Promise<boolean> {
+    const { client, kind } = this.#source;
+    const ours = this.#resourceVersion ?? "";
+    // A label selector would make the server search for a match. The rest of the scope may be all that we may list.
+    const options = { ...this.scope, labelSelector: undefined, metadataOnly: true, pageSize: 1, signal };
+    try {
+      for await (const { resourceVersion } of client.listPages(kind, options)) {
+        if (compareResourceVersions(resourceVersion, ours) < 0) return true;
+        this.#mayBeAhead = false;
+        break;
+      }
+    } catch (error) {
+      this.#logger.debug("Cannot check the version; the next watch will", { error: messageOf(error) });
+    }
+    return false;
   }
 
   #watchWorks(): void {
@@ -219,6 +263,7 @@ export class ListWatch<K extends Kind> {
   #fail(step: Step, error: unknown): void {
     this.#failures++;
     this.#failure = { step, error };
+    this.#mayBeAhead = true;
     this.failureLog.failed(FAILED, error);
     this.#sink.failed(error);
   }
