@@ -3,11 +3,14 @@ import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { ConfigMap, defineController, defineOperator } from "@keelson/operator";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { z } from "zod";
 import { appPath, parseObjects, runProgram } from "../support/process.ts";
 
 const hello = appPath("hello-operator");
 const slow = join(import.meta.dirname, "slow-operator.ts");
+const configured = join(import.meta.dirname, "configured-operator.ts");
 const folder = await mkdtemp(join(tmpdir(), "keelson-flags-"));
 const [good, broken] = [join(folder, "good"), join(folder, "broken")];
 
@@ -46,6 +49,10 @@ test.each<[string, string[], RegExp, NodeJS.ProcessEnv?]>([
   ["a bad selector in dev", ["dev", "--selector", "=x"], /label selector/],
   ["a bad worker count", ["run", "--workers", "0"], /--workers.*whole number/],
   ["a bad log level", ["run", "--log-level", "loud"], /debug, info, warn, error/],
+  ["a bad switch", ["run", "--leader-elect=maybe"], /true or false/],
+  ["a bad Lease name", ["run", "--leader-election-id=A/b"], /Invalid --leader-election-id/],
+  ["a bad address", ["run", "--webhook-bind-address=9443"], /Invalid bind address "9443"/],
+  ["a bad webhook URL", ["run", "--webhook-url=http://hooks.example"], /https/],
   ["an empty namespace", ["run", "--watch-namespace", ""], /Invalid namespace ""/],
   ["a bad operator name", ["run"], /Invalid operator name "My Operator"/, { OPERATOR_NAME: "My Operator" }],
 ])("%s gives one line and no request", async (_name, args, message, env = {}) => {
@@ -53,6 +60,37 @@ test.each<[string, string[], RegExp, NodeJS.ProcessEnv?]>([
   expect({ code, stdout, stderr }).toEqual({ code: 1, stdout: [], stderr: [expect.stringMatching(message)] });
   expect(stderr[0]).toMatch(/^error: /);
   expect(connections).toBe(0);
+});
+
+test.each<[string[], string]>([
+  [["run"], "Missing required setting: give --api-url (or API_URL)"],
+  [["manifests"], "Missing required setting: give --api-url, or the Deployment could not start"],
+  [["dev", "--api-url=hunter2"], "Invalid --api-url (API_URL): Invalid URL"],
+  [["run", "--page-size=hunter2"], "Invalid --page-size (PAGE_SIZE): use a number"],
+  [["manifests", "--api-url=https://a.example", "--mode=hunter2"], "use one of fast, safe"],
+  [["run", "--api-ur=hunter2"], "unknown option '--api-ur'"],
+])("%j names the setting and not its value", async (args, message) => {
+  const { code, stdout, stderr } = await runProgram(configured, args, { env: { KUBECONFIG: good } });
+  expect({ code, stdout, stderr }).toEqual({
+    code: 1,
+    stdout: [],
+    stderr: [expect.stringContaining(message)],
+  });
+  expect(stderr[0]).not.toContain("hunter2");
+});
+
+test("help shows the settings, and every built-in flag is refused as one", async () => {
+  const help = async (file: string, command: string) =>
+    (await runProgram(file, [command, "--help"])).stdout.join("\n");
+  expect(await help(configured, "run")).toMatch(
+    /--api-url <string> +the memo service \(required; env: API_URL\)/,
+  );
+  const flags = `${await help(hello, "run")}${await help(hello, "manifests")}`.match(/(?<=^ {2}--)[\w-]+/gm)!;
+  const controllers = [defineController({ for: ConfigMap, reconcile() {} })];
+  for (const flag of flags) {
+    const config = z.object({ [flag]: z.string() });
+    expect(() => defineOperator({ name: "test", controllers, config })).toThrow(`built-in flag --${flag}`);
+  }
 });
 
 test("no command prints the help", async () => {

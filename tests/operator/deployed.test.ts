@@ -74,6 +74,7 @@ describe("manifests", () => {
       "delete demo.keelson.dev/greetings",
       "deletecollection /configmaps",
       "get /secrets",
+      "update coordination.k8s.io/leases",
       "list events.k8s.io/events",
       "create apiextensions.k8s.io/customresourcedefinitions",
     ];
@@ -107,6 +108,13 @@ describe("manifests", () => {
     expect(await allowed(user, undefined, [...clusterWide, ...local])).toEqual(clusterWide);
     expect(await allowed(user, watched, local)).toEqual(local);
     expect(await allowed(user, "default", local)).toEqual(["create events.k8s.io/events"]);
+
+    const reader = {
+      name: "reader",
+      controllers: [defineController({ for: ConfigMap, reads: [Zone], reconcile() {} })],
+    };
+    const readers = buildManifests(reader, { watchNamespaces: [watched] });
+    expect(readers.filter(({ metadata }) => metadata?.namespace === "default")).toEqual([]);
   });
 });
 
@@ -159,6 +167,7 @@ describe("run", () => {
       "run",
       "--kubeconfig",
       kubeconfig,
+      "--leader-elect=false",
       "--watch-namespace",
       ref.namespace,
     ]);

@@ -31,6 +31,7 @@ export async function untilShutdown(
   } finally {
     release();
     // Fires only if a forgotten timer or socket keeps the process alive.
+    // oxlint-disable-next-line unicorn/no-process-exit -- The command line owns the process.
     setTimeout(() => process.exit(), LINGER).unref();
   }
 }
