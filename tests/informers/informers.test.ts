@@ -152,8 +152,12 @@ describe("Informer", () => {
     const heard = record(informer);
     await run(informer).whenSynced();
     const unseen = await put("other");
+    // A change made before the watch opened earns no bookmark, so changes keep coming.
+    let changes = 0;
     await expect
-      .poll(() => Number(informer.resourceVersion))
+      .poll(() => put("other", `${++changes}`).then(() => Number(informer.resourceVersion)), {
+        interval: 250,
+      })
       .toBeGreaterThanOrEqual(Number(unseen.metadata.resourceVersion));
     expect(heard).toEqual(["listed"]);
   });
