@@ -2,6 +2,7 @@ packages:
   - packages/*
   - apps/*
   - tests
+  - bench
 
 allowBuilds:
   esbuild: false
