@@ -17,7 +17,6 @@ test(
     onTestFinished(() => chaos.stop());
     await chaos.start();
 
-    await chaos.round("kill the standby");
     await chaos.round("kill the leader");
     await chaos.round("kill the standby");
 

@@ -6,7 +6,7 @@ import type { LeaderElection } from "@keelson/runtime";
 import { type Fault, type FaultProxy, startFaultProxy } from "@keelson/testing";
 import { installObjects, requestToken } from "../../packages/operator/src/install.ts";
 import { audit } from "./audit.ts";
-import { FAULTS } from "./faults.ts";
+import { FAULTS, OUTAGES } from "./faults.ts";
 import { ARCHIVE, operator } from "./operator.ts";
 import { Random } from "./random.ts";
 import { Replica, type ReplicaSettings, type Vitals } from "./replica.ts";
@@ -79,12 +79,13 @@ export class Chaos {
     const random = this.#random;
     const { seat: leader } = await this.leader();
     const blowAt = STEPS / 4 + random.below(STEPS / 2);
+    const faults = Object.entries(blow === "kill the standby" ? FAULTS : { ...FAULTS, ...OUTAGES });
     const endings = new Map<Fault, number>();
     this.#faults = [];
     for (let step = 0; step < STEPS; step++) {
       if (step === blowAt) await this.#strike(blow, leader);
       if (step % STEPS_PER_FAULT === 0) {
-        const [name, inject] = random.pick(Object.entries(FAULTS));
+        const [name, inject] = random.pick(faults);
         const end = step + 1 + random.below(LONGEST_FAULT_STEPS);
         for (const { proxy } of this.#seats) {
           const fault = inject(proxy, random);

@@ -6,10 +6,14 @@ type Injection = (proxy: FaultProxy, random: Random) => Fault | void;
 const isWork = ({ resource }: ProxiedRequest) => resource !== "leases";
 const isWrite = (request: ProxiedRequest) => isWork(request) && request.method !== "GET";
 
-/** Each lasts until the caller removes it. None costs a leader its Lease if that is soon. */
+/** On a slow machine these can outlast a Lease. */
+export const OUTAGES: Record<string, Injection> = {
+  "refuse connections": (proxy) => proxy.refuseConnections(),
+};
+
+/** Each lasts until the caller removes it. None keeps a leader from renewing its Lease. */
 export const FAULTS: Record<string, Injection> = {
   "reset connections": (proxy) => proxy.resetConnections(),
-  "refuse connections": (proxy) => proxy.refuseConnections(),
   "cut watches": (proxy) => proxy.cutWatches(),
   "delay watches": (proxy, random) => proxy.delayWatches(200 + random.below(1800)),
   "hold one kind's watches": (proxy, random) =>

@@ -26,7 +26,7 @@ export function judgeMemory(samples: readonly Sample[]): { isFlat: boolean | und
     [middle, last].map((part) => `${(median(part, field) / 1e6).toFixed(1)} MB`).join(" to ");
   const isFlat = growth("retained") < ALLOWED_GROWTH;
   const summary = [
-    `Memory ${isFlat ? "stays flat" : "grows"} over one term of ${samples.length} rounds (allowed: ${ALLOWED_GROWTH / 1e6} MB retained).`,
+    `Retained memory ${isFlat ? "stays flat" : "grows"} over one term of ${samples.length} rounds (allowed: ${ALLOWED_GROWTH / 1e6} MB).`,
     `From its middle third to its last, ${(growth("elapsed") / 1000).toFixed(0)} s and ${growth("passes")} reconciles later:`,
     `retained ${change("retained")}, RSS ${change("rss")}.`,
   ].join("\n");

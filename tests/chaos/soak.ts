@@ -31,7 +31,7 @@ async function soak(chaos: Chaos, duration: number): Promise<Sample[]> {
       term = { replica, number: replica.terms, samples: [] };
     term.samples.push({ ...vitals, elapsed, passes: replica.passes });
     if (term.samples.length > longest.length) longest = term.samples;
-    const memory = `${(vitals.retained / 1e6).toFixed(1)} MB retained, ${(vitals.rss / 1e6).toFixed(0)} MB RSS`;
+    const memory = `term ${replica.terms}, ${(vitals.retained / 1e6).toFixed(1)} MB retained, ${(vitals.rss / 1e6).toFixed(0)} MB RSS`;
     console.log(
       `${(elapsed / 1000).toFixed(0).padStart(5)} s  round ${round} converged (${blow}): ${memory}`,
     );
@@ -56,7 +56,7 @@ async function main(): Promise<void> {
     const { isFlat, summary } = judgeMemory(await soak(chaos, milliseconds));
     console.table(Object.fromEntries([...chaos.tally].sort(([a], [b]) => a.localeCompare(b))));
     console.log(`Every round converged, with nothing orphaned.\n${summary}`);
-    if (isFlat === false) process.exitCode = 1;
+    if (!isFlat) process.exitCode = 1;
   } finally {
     await chaos.stop();
     admin.close();
