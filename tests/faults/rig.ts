@@ -64,8 +64,7 @@ export async function rig(
   );
   const { token } = await installManifests(cluster, editManifests(structuredClone(manifests)));
   const proxy = await startFaultProxy(cluster.plane);
-  // Not awaited: it stops listening at once, but its promise can wait for ever on a connection that is gone.
-  onTestFinished(() => void proxy.close());
+  onTestFinished(() => proxy.close());
   const connection = { server: proxy.server, ca: cluster.plane.credentials.ca, token };
 
   function start({ election, credentials, pageSize }: StartOptions = {}) {

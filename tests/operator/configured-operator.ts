@@ -3,7 +3,7 @@ import { z } from "zod";
 
 const Memo = defineResource({ group: "test.keelson.dev", version: "v1", kind: "Memo", spec: z.object({}) });
 
-/** Careless on purpose: it drops a promise, and its setup leaves a timer running. */
+/** Careless on purpose: it drops a promise. */
 const memos = defineController({
   for: Memo,
   owns: [ConfigMap],
@@ -29,7 +29,8 @@ await runOperator({
   }),
   setup(settings, { metrics, log, signal }) {
     log.info("Setting up");
-    setInterval(() => {}, 1000);
+    const timer = setInterval(() => {}, 1000);
+    signal.addEventListener("abort", () => clearInterval(timer));
     return {
       settings,
       written: new Counter({ name: "memos_written_total", help: "Memos", registers: [metrics] }),

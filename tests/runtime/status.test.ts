@@ -21,6 +21,9 @@ describe("status tells the truth", () => {
     await s.create({ value: "1" });
     await cluster.kubectl(["-n", s.namespace, "wait", "--for=condition=Ready", "widget/a"]);
     const first = await s.ready();
+    expect((await s.get())?.metadata.managedFields).toContainEqual(
+      expect.objectContaining({ manager: "widgets/widget", subresource: "status" }),
+    );
     await s.edit({ value: null });
     await operator.settle();
     expect((await s.get())?.status).toEqual({

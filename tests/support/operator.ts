@@ -1,5 +1,13 @@
 import { createClient } from "@keelson/client";
-import { type Client, Event, getCondition, type Kind, type LogFields, type ObjectRef } from "@keelson/core";
+import {
+  type Client,
+  type Clock,
+  Event,
+  getCondition,
+  type Kind,
+  type LogFields,
+  type ObjectRef,
+} from "@keelson/core";
 import { buildManifests, type Operator, type RunOptions, startOperator } from "@keelson/operator";
 import { onTestFinished, vi } from "vitest";
 import type { Cluster } from "./cluster.ts";
@@ -11,6 +19,7 @@ export interface LogEntry extends LogFields {
 }
 
 export interface TestOperatorOptions extends RunOptions {
+  clock?: Clock;
   config?: Record<string, unknown>;
   services?: unknown;
   /** Stands between the operator and its client, to act in the middle of a pass. */

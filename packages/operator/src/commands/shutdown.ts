@@ -31,7 +31,13 @@ export async function untilShutdown(
   } finally {
     release();
     // Fires only if a forgotten timer or socket keeps the process alive.
-    // oxlint-disable-next-line unicorn/no-process-exit -- The command line owns the process.
-    setTimeout(() => process.exit(), LINGER).unref();
+    const explain = (): void =>
+      logger.warn(
+        'Stopped, but something keeps the process alive: close it when the "signal" of "setup" fires',
+        {
+          open: [...new Set(process.getActiveResourcesInfo())],
+        },
+      );
+    setTimeout(explain, LINGER).unref();
   }
 }

@@ -157,7 +157,11 @@ export class GuardedClient implements Client {
     const target = name && !options?.dryRun ? scoped(kind, name, namespace) : undefined;
     let response: ObjectOf<K>;
     try {
-      response = await send({ fieldManager, ...this.#reading(options), beforeSend: checkWrite });
+      response = await send({
+        ...this.#reading(options),
+        fieldManager: options?.fieldManager ?? fieldManager,
+        beforeSend: checkWrite,
+      });
     } catch (error) {
       if (target && castsDoubt(error)) caches.noteUnsure(kind, target);
       throw error;

@@ -57,9 +57,22 @@ export class Mirror {
       };
       const { informer } = source.pool.acquire(options);
       this.#informers.set(namespace, informer);
+      let reached = "";
+      const checkForRewind = (): void => {
+        const version = informer.resourceVersion ?? "";
+        // After a restore of etcd, what we knew ahead of the watch never happened.
+        if (this.#ahead.size > 0 && compareResourceVersions(version, reached) < 0) this.#forgetAhead();
+        reached = version;
+      };
       informer.subscribe({
-        onEvent: (event, initial) => this.#onEvent(event, initial),
-        onListed: () => this.#onListed(informer),
+        onEvent: (event, initial) => {
+          checkForRewind();
+          this.#onEvent(event, initial);
+        },
+        onListed: () => {
+          checkForRewind();
+          this.#onListed(informer);
+        },
       });
     }
   }
@@ -144,6 +157,11 @@ export class Mirror {
 
   #informerFor(ref: ObjectRef): Informer<Kind> | undefined {
     return this.#informers.get("") ?? this.#informers.get(ref.namespace ?? "");
+  }
+
+  #forgetAhead(): void {
+    for (const key of this.#ahead.keys()) this.#unsure.add(key);
+    this.#ahead.clear();
   }
 
   #onEvent(event: WatchEvent, initial: boolean): void {

@@ -17,6 +17,11 @@ export interface Cause {
   isStatusOnly: boolean;
 }
 
+export interface Culprit extends Write {
+  /** It answered someone else's change of the same object. */
+  wasUndone: boolean;
+}
+
 const BUDGET = 20;
 /** One unit of the budget comes back in this time. */
 const COOLING_TIME = 3000;
@@ -40,7 +45,7 @@ function withoutGuards({ metadata, ...rest }: KubeObject): unknown {
  */
 export class HotLoopBrake {
   /** The most suspicious recent write. */
-  culprit: Write | undefined;
+  culprit: Culprit | undefined;
   readonly #previous = new Map<string, Write>();
   #culpritWeight = 0;
   #heat = 0;
@@ -53,13 +58,28 @@ export class HotLoopBrake {
     return this.culprit?.target === "self";
   }
 
+  /** In a fight, a pass that only our own write started has nothing to write, and would use up a hold. */
+  isOwnEcho(causes: ReadonlyMap<string, Cause>): boolean {
+    const { culprit } = this;
+    return (
+      culprit?.wasUndone === true &&
+      causes.size === 1 &&
+      causes.get(culprit.id)?.resourceVersion === culprit.resourceVersion
+    );
+  }
+
   /** `cause` is the change of the written object, if that was among the reasons for the pass. */
   count(write: Write, cause: Cause | undefined, now: number): void {
     const weight = cause ? this.#weigh(write, cause) : POSSIBLE;
+    const wasUndone =
+      cause !== undefined && cause.resourceVersion !== this.#previous.get(write.id)?.resourceVersion;
     if (cause) this.#previous.set(write.id, write);
-    const cooled = Math.max(0, this.#heat - (now - this.#lastWriteAt) / COOLING_TIME);
+    const pause = now - this.#lastWriteAt;
+    // An unbroken fight does not cool, or the side that brakes first would keep the other from ever reporting.
+    const isUnbroken = weight === CERTAIN && pause < COOLING_TIME;
+    const cooled = isUnbroken ? this.#heat : Math.max(0, this.#heat - pause / COOLING_TIME);
     if (weight >= this.#culpritWeight || cooled === 0 || write.id === this.culprit?.id) {
-      this.culprit = write;
+      this.culprit = { ...write, wasUndone };
       this.#culpritWeight = weight;
     }
     this.#heat = cooled + weight;

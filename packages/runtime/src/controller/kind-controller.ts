@@ -162,7 +162,10 @@ export class KindController implements RunningController {
     if (state?.uid !== metadata.uid) {
       state?.release();
       this.#loop.forget(key);
-      this.#states.set(key, (state = new ObjectState(key, metadata.uid, this.#loop)));
+      this.#states.set(
+        key,
+        (state = new ObjectState(key, metadata.uid, this.#loop, this.#controller.host.clock)),
+      );
     }
     return state;
   }

@@ -1,4 +1,5 @@
 import {
+  type Clock,
   compareResourceVersions,
   groupOf,
   jsonEqual,
@@ -13,6 +14,9 @@ import type { ControlLoop } from "../loop/control-loop.ts";
 import { type Cause, HotLoopBrake, type Write } from "./hot-loop-brake.ts";
 
 export type ChangeSource = "self" | "child" | "read" | "watch";
+
+/** A later echo only costs a pass, and versions start over when etcd is restored. */
+const ECHO_PATIENCE = 30_000;
 
 interface LogMemory {
   generation: number | undefined;
@@ -39,15 +43,18 @@ export class ObjectState implements Dependent {
   #generation: number | undefined;
   #isNewSpec = true;
   readonly #loop: ControlLoop;
+  readonly #clock: Clock;
   #dependencies: ReadonlySet<Dependency> | undefined;
   /** By object: the version of our latest guarded write. Changes up to it hold no news. */
   #written: Map<string, string> | undefined;
+  #writtenAt = 0;
   /** Changes that arrive during a pass wait for its end, since an echo can beat the response. */
   #deferred: [ChangeSource, Change][] | undefined;
   #logMemory: LogMemory | undefined;
   #released = false;
 
-  constructor(key: string, uid: string, loop: ControlLoop) {
+  constructor(key: string, uid: string, loop: ControlLoop, clock: Clock) {
+    this.#clock = clock;
     this.key = key;
     this.uid = uid;
     this.#loop = loop;
@@ -59,11 +66,13 @@ export class ObjectState implements Dependent {
     if (this.#isEcho(change)) return;
     if (this.hasRun) {
       const { object } = change;
-      const cause = {
+      const id = objectId(object, object.metadata);
+      this.#causes ??= new Map();
+      this.#causes.set(id, {
         resourceVersion: object.metadata.resourceVersion,
-        isStatusOnly: source === "self" && isStatusOnly(change),
-      };
-      (this.#causes ??= new Map()).set(objectId(object, object.metadata), cause);
+        isStatusOnly:
+          source === "self" && (this.#causes.get(id)?.isStatusOnly ?? true) && isStatusOnly(change),
+      });
     }
     this.#loop.enqueue(this.key, triggerFor(source, change));
   }
@@ -73,7 +82,7 @@ export class ObjectState implements Dependent {
     const isNewSpec = metadata.generation !== this.#generation && !this.brake?.survivesNewSpec;
     this.#isNewSpec = isNewSpec;
     if (isNewSpec || metadata.deletionTimestamp) this.brake = undefined;
-    const delay = this.#causes && this.brake?.delay(now);
+    const delay = this.#causes && !this.brake?.isOwnEcho(this.#causes) ? this.brake?.delay(now) : undefined;
     if (!delay) this.#generation = metadata.generation;
     return delay;
   }
@@ -90,11 +99,13 @@ export class ObjectState implements Dependent {
 
   beginPass(): void {
     this.#deferred = [];
-    this.#written = undefined;
   }
 
   noteGuardedWrite(id: string, resourceVersion: string): void {
-    (this.#written ??= new Map()).set(id, resourceVersion);
+    const now = this.#clock.monotonic();
+    if (!this.#written || now - this.#writtenAt > ECHO_PATIENCE) this.#written = new Map();
+    this.#written.set(id, resourceVersion);
+    this.#writtenAt = now;
   }
 
   /** Keeps only the dependencies of this pass. */
@@ -123,9 +134,12 @@ export class ObjectState implements Dependent {
   }
 
   #isEcho({ type, object }: Change): boolean {
+    if (this.#written && this.#clock.monotonic() - this.#writtenAt > ECHO_PATIENCE) this.#written = undefined;
+    if (!this.#written) return false;
+    const id = objectId(object, object.metadata);
     // A delete found by a relist carries an old version, so deletes are never taken for echoes.
-    const written = type === "deleted" ? undefined : this.#written?.get(objectId(object, object.metadata));
-    return written !== undefined && compareResourceVersions(object.metadata.resourceVersion, written) <= 0;
+    if (type === "deleted") this.#written.delete(id);
+    return compareResourceVersions(object.metadata.resourceVersion, this.#written.get(id) ?? "") <= 0;
   }
 }
 

@@ -1,6 +1,6 @@
 import { createSecureServer, type Http2ServerRequest, type Http2ServerResponse } from "node:http2";
 import { Agent } from "node:https";
-import type { Server } from "node:net";
+import type { Server, Socket } from "node:net";
 import { type Clock, ConfigurationError, type Duration, systemClock, toMilliseconds } from "@keelson/core";
 import type { Answer } from "./answers.ts";
 import { type Fault, type FaultOptions, Faults } from "./faults.ts";
@@ -126,6 +126,12 @@ export async function startFaultProxy(
     },
     accept,
   );
+  // An HTTP/2 session can outlast its peer, and would keep the server from closing.
+  const sockets = new Set<Socket>();
+  inner.on("connection", (socket: Socket) => {
+    sockets.add(socket);
+    socket.once("close", () => sockets.delete(socket));
+  });
   const gate = new Gate(await listen(inner));
   const port = await listen(gate.server);
 
@@ -134,6 +140,7 @@ export async function startFaultProxy(
     closed = true;
     const stopped = Promise.all([stop(gate.server), stop(inner)]);
     gate.reset();
+    for (const socket of sockets) socket.destroy();
     upstream.agent.destroy();
     await stopped;
     if (failure) throw failure.error;

@@ -1,0 +1,113 @@
+import { ConfigMap, Secret, systemClock } from "@keelson/core";
+import { type ControllerHost, defineController, type KindController } from "@keelson/runtime";
+import { expect, test } from "vitest";
+import { useCluster } from "../support/cluster.ts";
+import { scene, Widget } from "./widget.ts";
+
+const cluster = useCluster({ crds: [Widget] });
+
+test("what is listed is watched: members entering, changing and leaving, and nothing else", async () => {
+  const s = await scene(cluster);
+  const operator = await s.run(
+    defineController({
+      for: Widget,
+      reads: [ConfigMap],
+      async reconcile(_, ctx) {
+        const members = await ctx.list(ConfigMap, { labelSelector: "team=a" });
+        ctx.status.note = members.map(({ metadata, data }) => `${metadata.name}=${data?.n}`).join();
+      },
+    }),
+  );
+  const noteAfter = async (change: Promise<unknown>) => {
+    await change;
+    await operator.settle();
+    return (await s.get())?.status?.note;
+  };
+  const edit = (body: object) => s.admin.patch(ConfigMap, s.ref("x"), { type: "merge", body });
+  expect(await noteAfter(s.create())).toBe("");
+  expect(await noteAfter(s.admin.create(ConfigMap, { metadata: s.ref("x"), data: { n: "1" } }))).toBe("");
+  expect(operator.passes()).toHaveLength(1);
+  expect(await noteAfter(edit({ metadata: { labels: { team: "a" } } }))).toBe("x=1");
+  expect(await noteAfter(edit({ data: { n: "2" } }))).toBe("x=2");
+  expect(await noteAfter(edit({ metadata: { labels: { team: "b" } } }))).toBe("");
+  expect(operator.passes().at(-1)?.trigger).toBe(`read: ConfigMap ${s.namespace}/x updated`);
+});
+
+test("a body is fetched once for all readers, and all state goes with the last of them", async () => {
+  const s = await scene(cluster);
+  await s.admin.create(Secret, { metadata: s.ref("shared") });
+  const defined = defineController({
+    for: Widget,
+    reads: [Secret],
+    workers: 1,
+    async reconcile({ spec }, ctx) {
+      if (spec.value) return;
+      await ctx.get(Secret, "shared");
+      await ctx.list(Secret, { labelSelector: "a=b" });
+    },
+  });
+  let started: { host: ControllerHost; running: KindController } | undefined;
+  const operator = await s.run({
+    ...defined,
+    start: (host) => (started = { host, running: defined.start(host) }).running,
+  });
+  const sizes = () => [started?.running.size, started?.host.caches.tracker(Secret).size];
+  await s.create();
+  await operator.settle();
+
+  const before = operator.requests.length;
+  await s.create({}, "b");
+  await expect.poll(() => s.ready("b")).toBeDefined();
+  expect(operator.requests.slice(before).filter(({ method }) => method === "GET")).toEqual([]);
+  expect(sizes()).toEqual([2, 2]);
+
+  await s.remove();
+  await s.edit({ value: "reads nothing" }, "b");
+  await operator.settle();
+  expect(sizes()).toEqual([1, 0]);
+  await s.remove("b");
+  await operator.settle();
+  expect(sizes()).toEqual([0, 0]);
+});
+
+test("resync reconciles with no change", async () => {
+  const s = await scene(cluster);
+  await s.create();
+  const operator = await s.run(defineController({ for: Widget, resync: 50, reconcile() {} }));
+  await expect
+    .poll(() =>
+      operator
+        .passes()
+        .map(({ trigger }) => trigger)
+        .slice(0, 3),
+    )
+    .toEqual(["start", "resync", "resync"]);
+});
+
+test("a deletion that hangs outside the selector is reported at start", async () => {
+  const s = await scene(cluster);
+  const name = "test.keelson.dev/cleanup";
+  await s.create({}, "a", { finalizers: [name] });
+  await s.remove();
+  const clock = { ...systemClock, now: () => Date.now() + 120_000 };
+  await s.run(defineController({ for: Widget, reconcile() {}, finalizer: { name, preRemove() {} } }), {
+    selector: "shard=a",
+    clock,
+  });
+  await expect.poll(() => s.events()).toMatchObject([{ reason: "FinalizerOutsideSelection" }]);
+});
+
+test("a flood of events is cut short, long notes fit, and the reconcile waits for none", async () => {
+  const s = await scene(cluster);
+  const operator = await s.run(
+    defineController({
+      for: Widget,
+      reconcile(_, ctx) {
+        for (let n = 0; n < 1000; n++) ctx.event({ reason: "Flood", message: `${n} ${"é".repeat(2000)}` });
+      },
+    }),
+  );
+  await s.create();
+  await operator.settle();
+  expect(await s.events()).toHaveLength(25);
+});
