@@ -3,7 +3,8 @@ import { once } from "node:events";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import type { ControlPlane } from "@keelson/control-plane";
-import { ConfigurationError } from "@keelson/core";
+import { ConfigurationError, type Deployment } from "@keelson/core";
+import { parseAllDocuments } from "yaml";
 
 const repository = resolve(import.meta.dirname, "..");
 const NAMESPACE = "operators";
@@ -24,10 +25,12 @@ export async function deploy(plane: ControlPlane, app: string): Promise<() => Po
       env: home,
     });
 
-  kubectl(
-    ["apply", "-f", "-"],
-    execFileSync(process.execPath, [bundle, "manifests", "--namespace", NAMESPACE]),
-  );
+  const manifests = execFileSync(process.execPath, [bundle, "manifests", "--namespace", NAMESPACE]);
+  kubectl(["apply", "-f", "-"], manifests);
+  const deployment = parseAllDocuments(manifests.toString())
+    .map((document) => document.toJS() as Deployment)
+    .find(({ kind }) => kind === "Deployment");
+  const podEnvironment = deployment?.spec?.template.spec?.containers[0]?.env ?? [];
   kubectl(["wait", "--for=condition=Established", "crd", "--all"]);
   const mount = join(plane.directory, "serviceaccount");
   await mkdir(mount);
@@ -38,6 +41,7 @@ export async function deploy(plane: ControlPlane, app: string): Promise<() => Po
   const { hostname, port } = new URL(plane.server);
   const env = {
     ...home,
+    ...Object.fromEntries(podEnvironment.map(({ name, value }) => [name, value])),
     KUBERNETES_SERVICE_HOST: hostname,
     KUBERNETES_SERVICE_PORT: port,
     KEELSON_SERVICE_ACCOUNT_DIR: mount,

@@ -297,6 +297,20 @@ describe("prune and delete", () => {
     expect(operator.requests.filter(({ method }) => method === "DELETE")).toEqual([]);
   });
 
+  test("prunes a child that lost its label while no pass applied it", async () => {
+    const s = await scene(cluster);
+    const operator = await s.run(pruning);
+    await s.create({ items: ["x", "y"] });
+    await operator.settle();
+    await s.edit({ value: "wait", items: ["x"] });
+    await operator.settle();
+    await s.admin.patch(ConfigMap, s.ref("y"), merge({ metadata: { labels: null } }));
+    await operator.settle();
+    await s.edit({ value: "" });
+    await operator.settle();
+    expect(await names(s.namespace)).toEqual(["x"]);
+  });
+
   test("spares a child that is orphaned just before the delete", async () => {
     const s = await scene(cluster);
     const orphan = () => s.admin.patch(ConfigMap, s.ref("y"), merge({ metadata: { ownerReferences: null } }));

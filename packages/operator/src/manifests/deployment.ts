@@ -49,6 +49,8 @@ export function buildDeployment({
               image,
               // The kubelet expands $(NAME), and reads $$ as $.
               args: ["run", ...args.map((arg) => arg.replaceAll("$", () => "$$"))],
+              // V8 would let its young generation grow to tens of megabytes, for no gain in speed here.
+              env: [{ name: "NODE_OPTIONS", value: "--max-semi-space-size=2" }],
               ports: [
                 { name: "metrics", containerPort: PORTS.metrics },
                 { name: "probes", containerPort: PORTS.probes },

@@ -32,6 +32,8 @@ export interface CachesOptions {
 interface ResourceCaches {
   mirrors: Mirror[];
   trackers: ReadTracker[];
+  /** Writes so far whose outcome is unknown. */
+  doubts: number;
 }
 
 /** The response to removing the last finalizer still shows the object. */
@@ -113,10 +115,16 @@ export class Caches {
   async readLive(kind: Kind, ref: ObjectRef, options?: RequestOptions): Promise<Stored | undefined> {
     // Taken first, so that an object created during the read is not mistaken for the absent one.
     const known = this.#of(kind).mirrors.map((mirror) => ({ mirror, uid: mirror.get(ref)?.metadata.uid }));
-    const object = await this.client.get(kind, ref, options);
-    if (object) return this.#noteSeen(kind, object);
-    for (const { mirror, uid } of known) mirror.noteGone(ref, uid);
-    return undefined;
+    const { doubts } = this.#of(kind);
+    const response = await this.client.get(kind, ref, options);
+    // A write that failed during the read may have landed after it.
+    const isOvertaken = this.#of(kind).doubts !== doubts && known.some(({ mirror }) => mirror.isUnsure(ref));
+    const object = response && this.#noteSeen(kind, response);
+    for (const { mirror, uid } of known) {
+      if (!object) mirror.noteGone(ref, uid);
+      if (isOvertaken) mirror.noteUnsure(ref);
+    }
+    return object;
   }
 
   /** The form in which caches hold an object: slimmed and frozen. */
@@ -139,6 +147,7 @@ export class Caches {
 
   /** The next read of this object is live. */
   noteUnsure(kind: Kind, ref: ObjectRef): void {
+    this.#of(kind).doubts++;
     for (const mirror of this.#of(kind).mirrors) mirror.noteUnsure(ref);
     this.#invalidate(kind, ref);
   }
@@ -178,7 +187,7 @@ export class Caches {
   #of(kind: Kind): ResourceCaches {
     const resource = resourceOf(kind);
     let caches = this.#resources.get(resource);
-    if (!caches) this.#resources.set(resource, (caches = { mirrors: [], trackers: [] }));
+    if (!caches) this.#resources.set(resource, (caches = { mirrors: [], trackers: [], doubts: 0 }));
     return caches;
   }
 }

@@ -78,8 +78,11 @@ export class GuardedClient implements Client {
     }
   }
 
-  watch<K extends Kind>(kind: K, options: WatchOptions): AsyncIterable<ServerEvent<ObjectOf<K>>> {
-    return this.#inner.watch(kind, { ...options, ...this.#reading(options) });
+  async *watch<K extends Kind>(kind: K, options: WatchOptions): AsyncIterable<ServerEvent<ObjectOf<K>>> {
+    for await (const event of this.#inner.watch(kind, { ...options, ...this.#reading(options) })) {
+      if (event.type !== "BOOKMARK") this.#guard.observe?.(kind, event.object);
+      yield event;
+    }
   }
 
   create<K extends Kind>(kind: K, object: InputOf<K>, options?: WriteOptions): Promise<ObjectOf<K>> {

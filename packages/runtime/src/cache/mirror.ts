@@ -152,7 +152,8 @@ export class Mirror {
   }
 
   noteUnsure(ref: ObjectRef): void {
-    if (this.covers(ref)) this.#unsure.add(keyOf(ref));
+    // Absence from a selection is never relied on, so there only a known object needs the mark.
+    if (this.scope.labelSelector ? this.get(ref) : this.covers(ref)) this.#unsure.add(keyOf(ref));
   }
 
   #informerFor(ref: ObjectRef): Informer<Kind> | undefined {
@@ -172,10 +173,12 @@ export class Mirror {
   #catchUp({ type, object: { metadata } }: WatchEvent): void {
     const key = keyOf(metadata);
     const ahead = this.#ahead.get(key);
-    if (!ahead) {
-      if (type === "deleted") this.#unsure.delete(key);
+    if (type === "deleted" && (!ahead || ahead.state === "out of scope")) {
+      this.#unsure.delete(key);
+      this.#ahead.delete(key);
       return;
     }
+    if (!ahead) return;
     const order = compareResourceVersions(metadata.resourceVersion, ahead.object.metadata.resourceVersion);
     const isSameObject = metadata.uid === ahead.object.metadata.uid;
     const caughtUp =

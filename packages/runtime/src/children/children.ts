@@ -88,20 +88,35 @@ export class Children {
   async prune(): Promise<void> {
     const { controller, object: parent } = this.#pass;
     const parentId = objectId(parent, parent.metadata);
-    const surplus = [...(this.#toPrune ?? [])].flatMap((kind) =>
-      controller
-        .childrenOf(kind)
-        .byIndex("parent", parentIds, parentId)
-        .filter((child) => !this.#kept.has(objectId(kind, child.metadata)) && !isTerminating(child))
-        .filter(
-          (child) =>
-            isChildOf(child, parent) && appliedFieldsOf(child, controller.fieldManager) !== undefined,
-        )
-        .map((child) => ({ kind, child })),
-    );
+    const { state, client } = this.#pass;
+    state.departed ??= new Map();
+    const surplus: { kind: Kind; child: Stored }[] = [];
+    for (const kind of this.#toPrune ?? []) {
+      const candidates = controller.childrenOf(kind).byIndex("parent", parentIds, parentId);
+      for (const [id, { metadata }] of state.departed) {
+        if (id !== objectId(kind, metadata)) continue;
+        const stray = this.#kept.has(id) ? undefined : await client.get(kind, metadata);
+        if (
+          stray &&
+          stray.metadata.labels?.[OPERATOR_LABEL] !== controller.host.operator &&
+          this.#isSurplus(kind, stray)
+        ) {
+          candidates.push(stray);
+        } else state.departed.delete(id);
+      }
+      surplus.push(
+        ...candidates.filter((child) => this.#isSurplus(kind, child)).map((child) => ({ kind, child })),
+      );
+    }
     if (surplus.length === 0) return;
     await this.#pass.confirmParent({ again: true });
     for (const { kind, child } of surplus) await this.#remove(kind, child);
+  }
+
+  #isSurplus(kind: Kind, child: Stored): boolean {
+    const { controller, object: parent } = this.#pass;
+    if (this.#kept.has(objectId(kind, child.metadata)) || isTerminating(child)) return false;
+    return isChildOf(child, parent) && appliedFieldsOf(child, controller.fieldManager) !== undefined;
   }
 
   #describe(kind: Kind, input: KubeObject, { owner = true }: ChildOptions = {}): Child {

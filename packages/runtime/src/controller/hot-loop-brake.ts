@@ -25,6 +25,7 @@ export interface Culprit extends Write {
 const BUDGET = 20;
 /** One unit of the budget comes back in this time. */
 const COOLING_TIME = 3000;
+const MOST_REMEMBERED = 100;
 const FIRST_HOLD = 1000;
 const LONGEST_HOLD = 30_000;
 
@@ -73,6 +74,7 @@ export class HotLoopBrake {
     const weight = cause ? this.#weigh(write, cause) : POSSIBLE;
     const wasUndone =
       cause !== undefined && cause.resourceVersion !== this.#previous.get(write.id)?.resourceVersion;
+    if (this.#previous.size > MOST_REMEMBERED) this.#previous.clear();
     if (cause) this.#previous.set(write.id, write);
     const pause = now - this.#lastWriteAt;
     // An unbroken fight does not cool, or the side that brakes first would keep the other from ever reporting.

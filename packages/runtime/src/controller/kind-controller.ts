@@ -135,16 +135,20 @@ export class KindController implements RunningController {
   #wants(object: Stored): boolean {
     const { filter, finalizer } = this.#controller.options;
     if (isTerminating(object)) return finalizer !== undefined && hasFinalizer(object, finalizer.name);
-    return !filter || this.#guarded("filter", object, () => filter(object)) === true;
+    return !filter || this.#guarded("filter", { object }, () => filter(object)) === true;
   }
 
   /** The author's predicates run inside an informer's dispatch, where a throw would help nobody. */
-  #guarded<T>(what: string, object: Stored, predicate: () => T): T | undefined {
+  #guarded<T>(
+    what: string,
+    { object, previous }: Pick<WatchEvent, "object" | "previous">,
+    predicate: () => T,
+  ): T | undefined {
     try {
       return predicate();
     } catch (error) {
       const redactor = new Redactor();
-      redactor.observe(object, object);
+      for (const version of [object, previous ?? object]) redactor.observe(object, version);
       const { host, name } = this.#controller;
       const fields = {
         controller: name,
@@ -208,13 +212,13 @@ export class KindController implements RunningController {
     const keyFor = ({ name, namespace = event.object.metadata.namespace }: ObjectRef): string =>
       keyOf({ name, namespace: namespaced ? namespace : undefined });
     const mapped =
-      watch.map && (this.#guarded("watch's map", event.object, () => watch.map?.(event).map(keyFor)) ?? []);
+      watch.map && (this.#guarded("watch's map", event, () => watch.map?.(event).map(keyFor)) ?? []);
     for (const key of mapped ?? (watch.shouldReconcile ? this.#states.keys() : [])) {
       const state = this.#states.get(key);
       const object = state && this.#objects.get(refOf(key));
       if (!object) continue;
       const asks = (): boolean => watch.shouldReconcile?.(event, object) ?? true;
-      if (!this.#guarded("watch's shouldReconcile", event.object, asks)) continue;
+      if (!this.#guarded("watch's shouldReconcile", event, asks)) continue;
       state.lastWatchEvent = event;
       state.onChange("watch", event);
     }

@@ -37,6 +37,8 @@ export class ObjectState implements Dependent {
   lastWatchEvent: WatchEvent | undefined;
   /** By child: the digest of an apply and of what the server made of it, where the two differ. */
   normalised: Map<string, string> | undefined;
+  /** For an object that prunes: children that left the cache, since losing the label looks like deletion. */
+  departed: Map<string, Stored> | undefined;
   brake: HotLoopBrake | undefined;
   /** By object: the changes that the next or running pass answers. */
   #causes: Map<string, Cause> | undefined;
@@ -64,6 +66,11 @@ export class ObjectState implements Dependent {
     if (this.#released) return;
     if (this.#deferred) return void this.#deferred.push([source, change]);
     if (this.#isEcho(change)) return;
+    if (source === "child" && change.type === "deleted") {
+      const id = objectId(change.object, change.object.metadata);
+      this.normalised?.delete(id);
+      this.departed?.set(id, change.object);
+    }
     if (this.hasRun) {
       const { object } = change;
       const id = objectId(object, object.metadata);

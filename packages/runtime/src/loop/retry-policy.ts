@@ -10,7 +10,7 @@ const CLUSTER_FAULT_MAX_DELAY = 15_000;
 
 function isClusterFault(error: unknown): error is Error {
   if (!isApiError(error)) return isConnectionError(error);
-  return error.isMissingPermission || [401, 404, 429, 502, 503, 504].includes(error.code);
+  return error.isMissingPermission || [401, 404, 429, 500, 502, 503, 504].includes(error.code);
 }
 
 export function retryPolicyFor(error: unknown): RetryPolicy {

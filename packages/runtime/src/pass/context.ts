@@ -25,7 +25,6 @@ export class Context {
   readonly #pass: Pass;
   readonly #draft: StatusDraft;
   readonly #children: Children;
-  readonly #inFlight = new Set<Promise<unknown>>();
   #log: ReconcileLogger | undefined;
   #client: Client | undefined;
 
@@ -99,24 +98,10 @@ export class Context {
     return (this.#client ??= this.#pass.createClient({ sealed: false }));
   }
 
-  /** Waits for calls that the author did not await, and throws the first of their failures. */
-  static async settle(context: Context): Promise<void> {
-    while (context.#inFlight.size > 0) {
-      const results = await Promise.allSettled(context.#inFlight);
-      const failed = results.find((result) => result.status === "rejected");
-      if (failed) throw failed.reason;
-    }
-  }
-
   #call<T>(kind: Kind, role: "reads" | "owns" | "writes", operation: () => Promise<T>): Promise<T> {
-    const promise = (async (): Promise<T> => {
+    return this.#pass.calls.track(() => {
       this.#pass.controller.checkDeclared(kind, role);
       return operation();
-    })();
-    // Also marks the promise as handled: a forgotten await must not end the process.
-    const land = (): void => void this.#inFlight.delete(promise);
-    promise.then(land, land);
-    this.#inFlight.add(promise);
-    return promise;
+    });
   }
 }

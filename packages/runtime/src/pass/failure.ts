@@ -26,7 +26,7 @@ export function toReason(text: string): string {
 
 function reasonOf(error: unknown): string {
   const known = findCause(error, isReconcileError);
-  if (known) return toReason(known.reason);
+  if (known) return known.reason;
   if (findCause(error, isApiError)?.isMissingPermission) return "MissingPermission";
   return "ReconcileError";
 }
@@ -48,7 +48,7 @@ export class Failure extends Error {
 
   constructor(cause: unknown, redactor: Redactor) {
     super(truncate(redactor.scrub(textOf(cause)), LONGEST_MESSAGE), { cause });
-    this.reason = reasonOf(cause);
+    this.reason = toReason(redactor.scrub(reasonOf(cause)));
     const isExpected = [isReconcileError, isApiError, isConnectionError, isConfigurationError].some((is) =>
       is(cause),
     );

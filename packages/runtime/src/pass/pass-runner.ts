@@ -3,6 +3,7 @@ import {
   deepFreeze,
   getCondition,
   isApiError,
+  isConnectionError,
   isTerminating,
   jsonEqual,
   messageOf,
@@ -27,6 +28,10 @@ import { type PassOutcome, StatusDraft } from "./status-draft.ts";
 /** The pass ended with nothing to report: it was gated, or the object is no longer ours to look after. */
 const SILENT: unique symbol = Symbol("silent");
 
+function isRefusedDraft(error: unknown): boolean {
+  return isApiError(error, 422) || isApiError(error, 400) || isApiError(error, 413);
+}
+
 /** Takes one pass through its steps: gate, finalizer, reconcile, prune, status. */
 export class PassRunner {
   readonly #pass: Pass;
@@ -50,15 +55,20 @@ export class PassRunner {
       if (reason instanceof TimeLimitError) this.#timeoutReport = this.#fail(reason);
     };
     pass.state.beginPass();
+    let hasWorked = false;
     try {
       const result = await this.#work();
       if (result === SILENT) return undefined;
+      hasWorked = true;
       await this.#report(this.#outcomeOf(result));
       return result;
     } catch (error) {
-      await Context.settle(this.#context).catch(() => {});
+      await this.#pass.calls.settle().catch(() => {});
       pass.attempt.onCancel = undefined;
       await this.#timeoutReport;
+      // A good pass whose status met an outage is repeated, but the object is not to blame.
+      const isOutage = isConnectionError(error) || (isApiError(error) && !isRefusedDraft(error));
+      if (hasWorked && isOutage) throw new Failure(error, pass.redactor);
       throw pass.attempt.cancelled ?? pass.stale ?? (await this.#fail(error));
     } finally {
       pass.hasEnded = true;
@@ -106,7 +116,7 @@ export class PassRunner {
 
   /** Ends the author's turn. The pass cannot go on if it was cancelled or outdated meanwhile. */
   async #settle(): Promise<void> {
-    await Context.settle(this.#context);
+    await this.#pass.calls.settle();
     this.#pass.checkActive();
     if (this.#pass.stale) throw this.#pass.stale;
   }
@@ -179,7 +189,7 @@ export class PassRunner {
     try {
       await this.#report(outcome).catch((refusal: unknown) => {
         // A draft that the server refuses must not hide the failure.
-        if (!isApiError(refusal, 422) && !isApiError(refusal, 400)) throw refusal;
+        if (!isRefusedDraft(refusal)) throw refusal;
         this.#draft.revertFields();
         return this.#report(outcome);
       });

@@ -16,6 +16,7 @@ import type { BoundController } from "../controller/bound-controller.ts";
 import { isChildOf } from "../children/ownership.ts";
 import { objectId, type ObjectState } from "../controller/object-state.ts";
 import { type Attempt, StaleReadError } from "../loop/attempt.ts";
+import { Calls } from "./calls.ts";
 import { Redactor } from "./redactor.ts";
 
 export class PassEndedError extends Error {
@@ -32,6 +33,7 @@ export class Pass {
   readonly state: ObjectState;
   readonly attempt: Attempt;
   readonly redactor: Redactor;
+  readonly calls: Calls = new Calls();
   /** The stored object, kept up with this pass's own writes. */
   object: Stored;
   /** Nothing suggests an earlier pass, so a child that the cache lacks is probably absent. */

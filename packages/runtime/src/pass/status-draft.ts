@@ -100,7 +100,7 @@ export class StatusDraft {
       const safe = {
         ...condition,
         observedGeneration: condition.observedGeneration ?? generation,
-        reason: toReason(condition.reason),
+        reason: toReason(redactor.scrub(condition.reason)),
         message: truncate(redactor.scrub(condition.message ?? ""), LONGEST_MESSAGE),
       };
       conditions = withCondition(conditions, safe, this.#clock.now());
