@@ -11,6 +11,7 @@ export * from "./kind.ts";
 export * from "./logger.ts";
 export * from "./merge-patch.ts";
 export * from "./object.ts";
+export * from "./quantity.ts";
 export * from "./reconciler.ts";
 export * from "./result.ts";
 export * from "./runnable.ts";
