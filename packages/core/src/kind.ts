@@ -12,6 +12,11 @@ export interface Kind<T extends KubeObject = KubeObject, Input = T> {
   readonly definition?: KubeObject;
   /** Returns the object with its spec parsed, or throws `InvalidObjectError`. Never mutates. */
   validate?(object: KubeObject): Promise<T> | T;
+  /** For a resource with several versions. An operator that declares the kind serves it as a webhook. */
+  readonly conversion?: {
+    /** Gives the object, which may be in any version, in `toApiVersion`. Never mutates. */
+    convert(object: KubeObject, toApiVersion: string): Promise<KubeObject> | KubeObject;
+  };
   /** Never set at run time. */
   readonly "~types"?: { readonly object: T; readonly input: Input };
 }
