@@ -1,0 +1,2 @@
+export type { JsonPatchOperation } from "@keelson/core";
+export { diff } from "./diff.ts";

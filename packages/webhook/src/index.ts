@@ -1,0 +1,25 @@
+export * from "./certificates/index.ts";
+export { webhookConfiguration, type WebhookConfigurationOf, type WebhookEndpoint } from "./configuration.ts";
+export type {
+  AdmissionContext,
+  AdmissionListOptions,
+  AdmissionReadOptions,
+  AdmissionRequest,
+  Admitted,
+  MutationContext,
+  Operation,
+} from "./context.ts";
+export * from "./conversion.ts";
+export {
+  defineMutatingWebhook,
+  defineValidatingWebhook,
+  type MutatingWebhookOptions,
+  type Registrar,
+  type ValidatingWebhookOptions,
+  type Verdict,
+  type Webhook,
+  type WebhookOptions,
+} from "./define-webhook.ts";
+export { type Denial, type DenialOptions, deny } from "./denial.ts";
+export type { SecretRedactor } from "./secrecy.ts";
+export { WebhookServer, type WebhookServerOptions } from "./server.ts";

@@ -1,0 +1,220 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import {
+  type Client,
+  type Clock,
+  ConfigurationError,
+  type Kind,
+  type Logger,
+  messageOf,
+  type Runnable,
+  silentLogger,
+  stringifyJson,
+  systemClock,
+  whenAborted,
+} from "@keelson/core";
+import type { Registry } from "@prometheus-io/client";
+import { Admission, type AdmissionHost } from "./admit.ts";
+import { readBody } from "./body.ts";
+import { CONVERSION_PATH, convertReview } from "./conversion.ts";
+import type { Webhook } from "./define-webhook.ts";
+import { deny } from "./denial.ts";
+import { Listener, type Reply, type Responder } from "./listener.ts";
+import { WebhookMetrics } from "./metrics.ts";
+import { ReadCache } from "./read-cache.ts";
+import { answerOf, requestOf, uidAtStartOf, uidOf } from "./review.ts";
+import type { SecretRedactor } from "./secrecy.ts";
+
+export interface WebhookServerOptions<Services = unknown> {
+  webhooks: readonly Webhook<Services>[];
+  /** Kinds with several versions, whose conversions are served at `CONVERSION_PATH`. */
+  convertible?: readonly Kind[];
+  client: Client;
+  services: Services;
+  certificates: {
+    readonly current: { cert: string; key: string; caBundle?: string } | undefined;
+    onChange(listener: () => void): () => void;
+  };
+  /** Empty or `undefined` means every interface. */
+  host: string | undefined;
+  /** 0 picks a free one. */
+  port: number;
+  /** Where namespaced `reads` kinds are cached. Default: everywhere. */
+  watchNamespaces?: readonly string[];
+  logger?: Logger;
+  /** For handlers' deadlines and the caches. Sockets keep real time. */
+  clock?: Clock;
+  metrics?: Registry;
+  /** Masks Secrets' values. Without one, the error of a request that met a Secret is withheld whole. */
+  redactor?: () => SecretRedactor;
+}
+
+const ADMISSION_MEBIBYTES = 7;
+/** One conversion review holds a whole list. */
+const CONVERSION_MEBIBYTES = 64;
+
+function json(value: unknown): Reply {
+  return { code: 200, type: "application/json", text: stringifyJson(value) };
+}
+
+function plain(code: number, message: string): Reply {
+  return { code, type: "text/plain; charset=utf-8", text: `${message}\n` };
+}
+
+/** An HTTP error would let the object in under `failurePolicy: Ignore`; a denial does not. */
+function refusal(uid: string | undefined, code: number, message: string): Reply {
+  return uid === undefined ? plain(code, message) : json(answerOf(uid, { denial: deny(message, { code }) }));
+}
+
+/** A little less than the API server waits, so that the denial reaches it. */
+function timeAllowed(webhook: Webhook<never>, url: string): number {
+  const asked = Number(/[?&]timeout=([1-9]\d*)s(?:&|$)/.exec(url)?.[1] ?? Infinity);
+  const milliseconds = Math.min(asked, webhook.timeoutSeconds) * 1000;
+  return milliseconds - Math.min(500, milliseconds / 4);
+}
+
+/** Serves admission and conversion webhooks over HTTPS. It runs once. */
+export class WebhookServer<Services = unknown> implements Runnable {
+  readonly #options: WebhookServerOptions<Services>;
+  readonly #host: AdmissionHost<Services>;
+  readonly #routes = new Map<string, Responder>();
+  readonly #metrics: WebhookMetrics | undefined;
+  readonly #listener = new Listener((request, response) => this.#respond(request, response));
+  readonly #listening = Promise.withResolvers<{ host: string; port: number }>();
+  readonly #certified = Promise.withResolvers<void>();
+  readonly #ready = Promise.withResolvers<void>();
+  #state: "starting" | "ready" | "stopping" = "starting";
+
+  constructor(options: WebhookServerOptions<Services>) {
+    const { webhooks, convertible = [], client, services, redactor } = options;
+    const { logger = silentLogger, clock = systemClock, watchNamespaces: namespaces = [] } = options;
+    const cache = new ReadCache({
+      kinds: webhooks.flatMap(({ reads }) => reads),
+      client,
+      namespaces,
+      logger,
+      clock,
+    });
+    this.#options = options;
+    this.#host = { client, cache, services, logger, clock, redactor };
+
+    if (convertible.length > 0)
+      this.#routes.set(CONVERSION_PATH, (request) => this.#convert(convertible, request));
+    for (const webhook of webhooks) {
+      const { name, type, path } = webhook;
+      if (webhooks.filter((other) => other.name === name && other.type === type).length > 1) {
+        throw new ConfigurationError(`Two ${type} webhooks are named ${name}: rename one`);
+      }
+      if (this.#routes.has(path))
+        throw new ConfigurationError(`Two webhooks have the path ${path}: change one`);
+      this.#routes.set(path, (request, response) => this.#admit(webhook, request, response));
+    }
+    this.#metrics = options.metrics && new WebhookMetrics(options.metrics, this.#routes.keys());
+    // `run` reports the same failures, so nobody has to wait for these.
+    for (const { promise } of [this.#listening, this.#ready]) promise.catch(() => {});
+  }
+
+  /** It listens, has a certificate and synced caches, and is not stopping. */
+  get isReady(): boolean {
+    return this.#state === "ready";
+  }
+
+  /** Rejects if the address cannot be bound. */
+  whenListening(): Promise<{ host: string; port: number }> {
+    return this.#listening.promise;
+  }
+
+  /** Rejects if the server fails or stops first. */
+  whenReady(): Promise<void> {
+    return this.#ready.promise;
+  }
+
+  async run(signal: AbortSignal): Promise<void> {
+    const { certificates, host, port } = this.#options;
+    const { cache, logger } = this.#host;
+    const unsubscribe = certificates.onChange(() => this.#loadCertificate());
+    // The caches outlive the signal: requests still read them during the drain.
+    const drained = new AbortController();
+    const caching = cache.run(drained.signal);
+    try {
+      this.#loadCertificate();
+      const bound = await this.#listener.listen(host, port, (error) =>
+        logger.error("The webhook server cannot accept a connection", { error: messageOf(error) }),
+      );
+      this.#listening.resolve({ host: bound.address, port: bound.port });
+      const stopped = whenAborted(signal);
+      await Promise.race([Promise.all([this.#certified.promise, cache.whenSynced()]), stopped]);
+      if (!signal.aborted) {
+        this.#state = "ready";
+        this.#ready.resolve();
+      }
+      await stopped;
+      this.#state = "stopping";
+      this.#ready.reject(new Error("The webhook server stopped before it was ready"));
+      await this.#listener.drain();
+    } catch (error) {
+      this.#listening.reject(error);
+      this.#ready.reject(error);
+      throw error;
+    } finally {
+      unsubscribe();
+      drained.abort();
+      await caching;
+    }
+  }
+
+  #loadCertificate(): void {
+    const { current } = this.#options.certificates;
+    if (!current) return;
+    try {
+      this.#listener.useCertificate(current);
+      this.#certified.resolve();
+    } catch (error) {
+      this.#host.logger.error("The new webhook certificate is unusable, and is ignored", {
+        error: messageOf(error),
+      });
+    }
+  }
+
+  async #respond(request: IncomingMessage, response: ServerResponse): Promise<Reply> {
+    const [path = ""] = (request.url ?? "").split("?", 1);
+    const route = this.#routes.get(path);
+    if (!route) return plain(404, "No webhook has this path");
+    if (request.method !== "POST") return plain(405, "Webhooks take POST");
+    const { clock, logger } = this.#host;
+    const start = clock.monotonic();
+    this.#metrics?.started(path);
+    const reply = await route(request, response).catch((error: unknown) => {
+      logger.error("Cannot answer a webhook request", { path, error: messageOf(error) });
+      return plain(500, "The webhook server failed; see its log");
+    });
+    this.#metrics?.finished(path, reply.code, clock.monotonic() - start);
+    return reply;
+  }
+
+  async #admit(
+    webhook: Webhook<Services>,
+    request: IncomingMessage,
+    response: ServerResponse,
+  ): Promise<Reply> {
+    const deadline = this.#host.clock.monotonic() + timeAllowed(webhook, request.url ?? "");
+    const body = await readBody(request, ADMISSION_MEBIBYTES);
+    if (body.type === "refused") return refusal(uidAtStartOf(body.start), body.code, body.message);
+    const asked = requestOf(body.value);
+    if (typeof asked === "string") return refusal(uidOf(body.value), 400, asked);
+
+    const admission = new Admission(webhook, asked, this.#host);
+    const abandon = (): void => admission.abandon();
+    response.once("close", abandon);
+    const decision = await admission.decide(deadline);
+    response.off("close", abandon);
+    return json(answerOf(asked.uid, decision));
+  }
+
+  async #convert(kinds: readonly Kind[], request: IncomingMessage): Promise<Reply> {
+    const body = await readBody(request, CONVERSION_MEBIBYTES);
+    if (body.type === "refused") return plain(body.code, body.message);
+    if (uidOf(body.value) === undefined)
+      return plain(400, "The body must be a ConversionReview with a request.uid");
+    return json(await convertReview(kinds, body.value));
+  }
+}
