@@ -12,6 +12,7 @@ import { buildManifests, type Operator, type RunOptions, startOperator } from "@
 import { onTestFinished, vi } from "vitest";
 import type { Cluster } from "./cluster.ts";
 import { installManifests } from "./process.ts";
+import { withWebhookPort } from "./webhook.ts";
 
 export interface LogEntry extends LogFields {
   level: string;
@@ -26,16 +27,23 @@ export interface TestOperatorOptions extends RunOptions {
   wrapClient?: (client: Client) => Client;
 }
 
-/** Runs an operator in this process under its generated RBAC, until the test ends. */
+/** Runs an operator in this process under its generated RBAC, until the test ends. Webhooks get a loopback port. */
 export async function runInProcess(
   cluster: Cluster,
   operator: Parameters<typeof buildManifests>[0],
   options: TestOperatorOptions = {},
 ) {
-  const { wrapClient = (client) => client, ...runOptions } = options;
+  const { url: webhookUrl, address: webhookBindAddress } = await withWebhookPort();
+  const { wrapClient = (client: Client) => client, ...runOptions } = {
+    webhookUrl,
+    webhookBindAddress,
+    ...options,
+  };
   const manifests = buildManifests(operator, {
     watchNamespaces: options.watchNamespaces,
     config: options.config,
+    namespace: options.namespace,
+    webhookUrl: runOptions.webhookUrl,
   });
   const { token } = await installManifests(cluster, manifests);
   const requests: { method: string; code: number | undefined }[] = [];
@@ -55,6 +63,7 @@ export async function runInProcess(
     manager: running.manager,
     metrics: running.metrics,
     addresses: running.addresses,
+    webhookUrl: runOptions.webhookUrl,
     requests,
     logs,
     stop,

@@ -1,5 +1,6 @@
 import { isApiError, isConfigurationError, isConnectionError } from "@keelson/core";
 import type { Controller } from "@keelson/runtime";
+import type { Webhook } from "@keelson/webhook";
 import { Command, CommanderError } from "commander";
 import { addCrdsCommand } from "./commands/crds.ts";
 import { addDevCommand } from "./commands/dev.ts";
@@ -13,8 +14,13 @@ import { type AnyOperator, checkOperator, type IfServicesNeeded, type Operator }
  * Never rejects: a failure is printed, and sets `process.exitCode`. After `run` or `dev`, a process that has not
  * ended by itself within a second is ended.
  */
-export async function runOperator<C extends Controller<never>, Config = unknown, Input = unknown>(
-  operator: Operator<C, Config, Input> & IfServicesNeeded<C, { setup: unknown }>,
+export async function runOperator<
+  C extends Controller<never>,
+  Config = unknown,
+  Input = unknown,
+  W extends Webhook<never> = never,
+>(
+  operator: Operator<C, Config, Input, W> & IfServicesNeeded<C | W, { setup: unknown }>,
   args: readonly string[] = process.argv.slice(2),
 ): Promise<void> {
   try {

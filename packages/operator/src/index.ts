@@ -8,11 +8,29 @@ export {
   type PassOutcome,
   PAUSED_ANNOTATION,
 } from "@keelson/runtime";
+export {
+  type AdmissionContext,
+  type AdmissionRequest,
+  type Admitted,
+  defineMutatingWebhook,
+  defineValidatingWebhook,
+  type Denial,
+  type DenialOptions,
+  deny,
+  type MutatingWebhookOptions,
+  type MutationContext,
+  type ValidatingWebhookOptions,
+  type Verdict,
+  type Webhook,
+  webhookConfiguration,
+  type WebhookConfigurationOf,
+  type WebhookEndpoint,
+} from "@keelson/webhook";
 export { Counter, Gauge, Histogram, type Registry } from "@prometheus-io/client";
 export { runOperator } from "./command-line.ts";
 export type { ConfigSchema } from "./config/settings.ts";
 export { createLogger, type LogFormat, type LogLevel, type LogOptions } from "./logger.ts";
 export { buildManifests, type ManifestOptions } from "./manifests/build.ts";
-export { buildCrds } from "./manifests/crds.ts";
+export { buildCrds, type CrdOptions } from "./manifests/crds.ts";
 export { defineOperator, type Operator, type ServicesOf, type SetupContext } from "./operator.ts";
 export { type RunningOperator, type RunOptions, startOperator, type StartOptions } from "./start.ts";

@@ -55,9 +55,12 @@ async function assertServed(client: Client, name: string, signal: AbortSignal | 
     throw new Error(`it is not established (${getCondition(definition, "NamesAccepted")?.message})`);
   }
   const { group, names, versions } = definition.spec;
+  // A conversion webhook may not be running yet.
+  const needsWebhook = definition.spec.conversion?.strategy === "Webhook";
   for (const version of versions.filter(({ served }) => served)) {
     const type = { apiVersion: `${group}/${version.name}`, kind: names.kind };
-    await client.list(await client.discover(type, { signal }), { metadataOnly: true, signal });
+    const kind = await client.discover(type, { signal });
+    if (!needsWebhook || version.storage) await client.list(kind, { metadataOnly: true, signal });
   }
 }
 

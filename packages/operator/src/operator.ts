@@ -1,29 +1,49 @@
 import { type Client, ConfigurationError, type Logger, type PolicyRule } from "@keelson/core";
 import type { Controller } from "@keelson/runtime";
+import type { Webhook } from "@keelson/webhook";
 import type { Registry } from "@prometheus-io/client";
 import { type ConfigSchema, settingsOf } from "./config/settings.ts";
+import type { ConfigurationFor } from "./webhooks/registration.ts";
 
 export interface SetupContext {
   /** Not cached, and not guarded by the Lease: `setup` runs on standbys too. */
   client: Client;
   log: Logger;
+  /** The operator's own. */
+  namespace: string;
+  webhooks: {
+    /** With this operator's endpoint and the current `caBundle`, for a controller to apply. Call it in each pass. */
+    configurationFor: ConfigurationFor;
+  };
   /** What `/metrics` serves. */
   metrics: Registry;
   /** Fires once the last reconcile has ended, or when the operator is stopped during `setup`. */
   signal: AbortSignal;
 }
 
-/** What serves all of these controllers: the types of their third parameters, intersected. */
-export type ServicesOf<C> = (C extends Controller<infer S> ? (services: S) => void : never) extends (
-  services: infer All,
-) => void
+/** What serves all of these controllers and webhooks: the types of their third parameters, intersected. */
+export type ServicesOf<C> = (
+  C extends Controller<infer S>
+    ? (services: S) => void
+    : C extends Webhook<infer S>
+      ? (services: S) => void
+      : never
+) extends (services: infer All) => void
   ? All
   : never;
 
-export interface Operator<C extends Controller<never> = Controller, Config = unknown, Input = unknown> {
+export interface Operator<
+  C extends Controller<never> = Controller,
+  Config = unknown,
+  Input = unknown,
+  W extends Webhook<never> = Webhook,
+> {
   /** Names the ServiceAccount, the Deployment and the field managers, so keep it for the operator's life. */
   name: string;
+  /** May be empty if there are webhooks. */
   controllers: readonly C[];
+  /** Served by every replica. A function may choose them by the settings, and give none. */
+  webhooks?: readonly W[] | ((config: NoInfer<Config>) => readonly W[]);
   /** Shown by `--version`, and the tag of the default image. */
   version?: string;
   /** Permissions beyond those that the controllers declare. */
@@ -31,21 +51,30 @@ export interface Operator<C extends Controller<never> = Controller, Config = unk
   /** The operator's own settings. Each property gives a flag and an environment variable. */
   config?: ConfigSchema<Config, Input>;
   /** Runs once in each process, before any controller, and gives every handler's third argument. */
-  setup?: (config: NoInfer<Config>, context: SetupContext) => NoInfer<ServicesOf<C> | Promise<ServicesOf<C>>>;
+  setup?: (
+    config: NoInfer<Config>,
+    context: SetupContext,
+  ) => NoInfer<ServicesOf<C | W> | Promise<ServicesOf<C | W>>>;
 }
 
-/** Requires `Source` if any of the controllers needs services. */
+/** Requires `Source` if any of the controllers or webhooks needs services. */
 export type IfServicesNeeded<C, Source> = NoInfer<unknown extends ServicesOf<C> ? unknown : Source>;
 
 /** An operator with its types forgotten. */
-export interface AnyOperator extends Omit<Operator<Controller<never>>, "setup"> {
+export interface AnyOperator extends Omit<Operator<Controller<never>>, "setup" | "webhooks"> {
+  webhooks?: readonly Webhook<never>[] | ((config: never) => readonly Webhook<never>[]);
   setup?: (config: never, context: SetupContext) => unknown;
 }
 
 /** Infers an operator's types, so that `runOperator` and tests can share one definition. */
-export function defineOperator<C extends Controller<never>, Config = unknown, Input = unknown>(
-  operator: Operator<C, Config, Input> & IfServicesNeeded<C, { setup: unknown }>,
-): Operator<C, Config, Input> & IfServicesNeeded<C, { setup: unknown }> {
+export function defineOperator<
+  C extends Controller<never>,
+  Config = unknown,
+  Input = unknown,
+  W extends Webhook<never> = never,
+>(
+  operator: Operator<C, Config, Input, W> & IfServicesNeeded<C | W, { setup: unknown }>,
+): Operator<C, Config, Input, W> & IfServicesNeeded<C | W, { setup: unknown }> {
   checkOperator(operator);
   return operator;
 }
@@ -58,9 +87,10 @@ export function defaultNamespaceOf({ name }: AnyOperator): string {
   return name + NAMESPACE_SUFFIX;
 }
 
-export function checkOperator({ name, controllers, config }: AnyOperator): void {
+export function checkOperator({ name, controllers, webhooks = [], config }: AnyOperator): void {
+  const mayServe = typeof webhooks === "function" || webhooks.length > 0;
   checkLabel("operator name", name, LONGEST_LABEL - NAMESPACE_SUFFIX.length);
-  if (!Array.isArray(controllers) || controllers.length === 0) {
+  if (!Array.isArray(controllers) || (controllers.length === 0 && !mayServe)) {
     throw new ConfigurationError(`Operator "${name}" has no controllers: list at least one in "controllers"`);
   }
   settingsOf(config);

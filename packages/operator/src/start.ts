@@ -3,12 +3,15 @@ import {
   type Client,
   type Clock,
   ConfigurationError,
+  type Duration,
   formatSelector,
   type Logger,
   type Selector,
   systemClock,
+  toMilliseconds,
 } from "@keelson/core";
 import { type Controller, countRequests, type LeaderElection, Manager } from "@keelson/runtime";
+import type { Webhook } from "@keelson/webhook";
 import { Registry } from "@prometheus-io/client";
 import { type ConfigValues, validateConfig } from "./config/values.ts";
 import { createLogger, type LogOptions } from "./logger.ts";
@@ -17,15 +20,19 @@ import {
   checkNamespace,
   checkNamespaces,
   checkOperator,
+  defaultNamespaceOf,
   type IfServicesNeeded,
   type Operator,
   type ServicesOf,
 } from "./operator.ts";
 import { openServices } from "./services.ts";
-import { parseBindAddress } from "./serving/bind-address.ts";
+import { parseBindAddress, PORTS } from "./serving/bind-address.ts";
 import { addProcessMetrics } from "./serving/process-metrics.ts";
 import { metricsRoutes, probeRoutes } from "./serving/routes.ts";
 import { serve } from "./serving/server.ts";
+import type { WebhookHost } from "./webhooks/host.ts";
+import { checkWebhookUrl, planWebhooks } from "./webhooks/plan.ts";
+import { configurationOf } from "./webhooks/registration.ts";
 
 export interface RunOptions extends LogOptions {
   /** Default: all namespaces. */
@@ -40,6 +47,16 @@ export interface RunOptions extends LogOptions {
   metricsBindAddress?: string;
   /** As `metricsBindAddress`, for `/healthz` and `/readyz`. */
   healthProbeBindAddress?: string;
+  /** The operator's own. Default: the Lease's, else the connection's, else `<name>-system`. */
+  namespace?: string;
+  /** Used only if there are webhooks; `0` serves none. Default: `127.0.0.1:9443`. */
+  webhookBindAddress?: string;
+  /** The base URL at which the API server reaches this process. Default: the Service. */
+  webhookUrl?: string;
+  /** Holds `tls.crt`, `tls.key` and perhaps `ca.crt`. Default: certificates are made, and kept in a Secret. */
+  webhookCertDir?: string;
+  /** How long webhooks are still served once told to stop. Default: 0. */
+  webhookShutdownDelay?: Duration;
 }
 
 export type StartOptions<Services = unknown, Input = unknown> = RunOptions & {
@@ -63,8 +80,8 @@ export interface RunningOperator {
   readonly manager: Manager;
   readonly metrics: Registry;
   /** Each server's `host:port`, once it listens. */
-  readonly addresses: { readonly metrics?: string; readonly probes?: string };
-  /** Resolves once the caches are filled, or it stands by. Rejects if the operator ends first. */
+  readonly addresses: { readonly metrics?: string; readonly probes?: string; readonly webhooks?: string };
+  /** Resolves once webhooks are served, and the caches are filled or it stands by. Rejects if the operator ends first. */
   readonly ready: Promise<void>;
   /** Resolves once the operator has stopped. Rejects if it cannot go on. */
   readonly done: Promise<void>;
@@ -76,13 +93,23 @@ export interface RunningOperator {
  * Runs an operator in this process, with no command line and no signal handlers.
  * Bad options throw at once; bad `config` values, a port in use and a failed `setup` reject `done` and `ready`.
  */
-export function startOperator<C extends Controller<never>, Config = unknown, Input = unknown>(
-  operator: Operator<C, Config, Input> & IfServicesNeeded<C, { setup: unknown }>,
-  options: NoInfer<StartOptions<ServicesOf<C>, Input>>,
+export function startOperator<
+  C extends Controller<never>,
+  Config = unknown,
+  Input = unknown,
+  W extends Webhook<never> = never,
+>(
+  operator: Operator<C, Config, Input, W> & IfServicesNeeded<C | W, { setup: unknown }>,
+  options: NoInfer<StartOptions<ServicesOf<C | W>, Input>>,
 ): RunningOperator;
-export function startOperator<C extends Controller<never>, Config = unknown, Input = unknown>(
-  operator: Operator<C, Config, Input>,
-  options: NoInfer<StartOptions<ServicesOf<C>, Input> & { services: ServicesOf<C> }>,
+export function startOperator<
+  C extends Controller<never>,
+  Config = unknown,
+  Input = unknown,
+  W extends Webhook<never> = never,
+>(
+  operator: Operator<C, Config, Input, W>,
+  options: NoInfer<StartOptions<ServicesOf<C | W>, Input> & { services: ServicesOf<C | W> }>,
 ): RunningOperator;
 export function startOperator(operator: AnyOperator, options: StartOptions): RunningOperator {
   return launch(operator, options);
@@ -112,26 +139,35 @@ export function launch(operator: AnyOperator, options: StartOptions): RunningOpe
     workers,
     watchNamespaces,
     selector,
-    leaderElection,
+    leaderElection: controllers.length > 0 ? leaderElection : undefined,
     metrics,
   };
   const needsSetup = operator.setup !== undefined && options.services === undefined;
   let manager = needsSetup ? undefined : new Manager({ ...shared, services: options.services });
-  const addresses: { metrics?: string; probes?: string } = {};
+  const namespace =
+    options.namespace ??
+    leaderElection?.namespace ??
+    options.connection?.namespace ??
+    defaultNamespaceOf(operator);
+  const site = { name, namespace, url: options.webhookUrl, watchNamespaces };
+  let host: WebhookHost | undefined;
+  const addresses: { metrics?: string; probes?: string; webhooks?: string } = {};
   const firstReady = Promise.withResolvers<void>();
 
   async function run(): Promise<void> {
     const config =
-      options.services === undefined
+      options.services === undefined || typeof operator.webhooks === "function"
         ? await validateConfig(operator.config, options.config as ConfigValues | undefined)
         : undefined;
     const { metricsBindAddress = "0", healthProbeBindAddress = "0" } = options;
+    const address = parseBindAddress(options.webhookBindAddress ?? `127.0.0.1:${PORTS.webhooks}`);
+    const plan = address && planWebhooks(operator, config);
     const closers: (undefined | { close(): Promise<void> })[] = [];
     try {
       const probes = await serve(
         "--health-probe-bind-address",
         healthProbeBindAddress,
-        probeRoutes(() => manager),
+        probeRoutes(() => ({ problem: manager?.problem, isReady: (plan ? host : manager)?.isReady })),
       );
       closers.push(probes);
       const scrapes = await serve(
@@ -142,20 +178,45 @@ export function launch(operator: AnyOperator, options: StartOptions): RunningOpe
       closers.push(scrapes);
       Object.assign(addresses, { metrics: scrapes?.address, probes: probes?.address });
       logger.info("Operator starting", { operator: name, version, watchNamespaces, selector, ...addresses });
+      let { services } = options;
       if (!manager) {
         const opened = await openServices(operator, config, {
           client,
           log: logger,
+          namespace,
+          webhooks: { configurationFor: (webhook) => configurationOf(webhook, site, host?.caBundle) },
           metrics,
           clock,
           stop: signal,
         });
         if (!opened) return;
         closers.push(opened);
-        manager = new Manager({ ...shared, services: opened.services });
+        services = opened.services;
+        manager = new Manager({ ...shared, services });
       }
-      void manager.whenReady().then(firstReady.resolve);
-      if (!signal.aborted) await manager.run(signal);
+      if (plan) {
+        const { WebhookHost } = await import("./webhooks/host.ts");
+        const shutdownDelay = toMilliseconds(options.webhookShutdownDelay ?? 0);
+        const certificateDirectory = options.webhookCertDir;
+        host = new WebhookHost({
+          ...shared,
+          plan,
+          site,
+          address,
+          certificateDirectory,
+          shutdownDelay,
+          services,
+        });
+      }
+      // A failure arrives through `run`.
+      void Promise.all([manager.whenReady(), host?.whenReady()]).then(
+        () => {
+          if (host) addresses.webhooks = host.address;
+          firstReady.resolve();
+        },
+        () => {},
+      );
+      if (!signal.aborted) await (host ? host.run(signal, manager) : manager.run(signal));
     } finally {
       for (const closer of closers.toReversed()) await closer?.close();
     }
@@ -191,6 +252,9 @@ export function checkRunOptions(options: RunOptions): void {
   const { watchNamespaces, selector, workers, leaderElection } = options;
   parseBindAddress(options.metricsBindAddress ?? "0");
   parseBindAddress(options.healthProbeBindAddress ?? "0");
+  parseBindAddress(options.webhookBindAddress ?? "0");
+  if (options.webhookUrl !== undefined) checkWebhookUrl(options.webhookUrl);
+  if (options.namespace !== undefined) checkNamespace(options.namespace);
   if (leaderElection) checkNamespace(leaderElection.namespace);
   checkNamespaces(watchNamespaces);
   if (selector !== undefined) formatSelector(selector);

@@ -1,11 +1,14 @@
 import type { Command } from "commander";
-import { buildCrds } from "../manifests/crds.ts";
-import type { AnyOperator } from "../operator.ts";
+import { buildCrds, type CrdOptions } from "../manifests/crds.ts";
+import { type AnyOperator, defaultNamespaceOf } from "../operator.ts";
 import { printYaml } from "./print-yaml.ts";
+import { webhookUrlFlag } from "./webhook-flags.ts";
 
 export function addCrdsCommand(program: Command, operator: AnyOperator): void {
   program
     .command("crds")
     .description("print the CustomResourceDefinitions")
-    .action(() => printYaml(buildCrds(operator)));
+    .option("--namespace <name>", "where the conversion webhook runs, if any", defaultNamespaceOf(operator))
+    .addOption(webhookUrlFlag())
+    .action((flags: CrdOptions) => printYaml(buildCrds(operator, flags)));
 }

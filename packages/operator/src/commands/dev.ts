@@ -8,6 +8,7 @@ import { createLogger } from "../logger.ts";
 import { buildManifests } from "../manifests/build.ts";
 import { typed } from "../manifests/typed.ts";
 import { defaultNamespaceOf, type AnyOperator } from "../operator.ts";
+import { freePort } from "../serving/server.ts";
 import { launch, type RunOptions } from "../start.ts";
 import { addConfigFlags } from "./config-flags.ts";
 import { addRunFlags, type RunFlags, runOptionsOf } from "./flags.ts";
@@ -33,9 +34,11 @@ async function develop(
 ): Promise<void> {
   const { watchNamespaces = [], config, logger, signal } = options;
   await validateConfig(operator.config, config);
+  const webhookBindAddress = `127.0.0.1:${await freePort()}`;
+  const webhookUrl = `https://${webhookBindAddress}`;
   const objects = [
     ...watchNamespaces.map((name) => typed(Namespace, { metadata: { name } })),
-    ...buildManifests(operator, { watchNamespaces, config }),
+    ...buildManifests(operator, { watchNamespaces, config, webhookUrl }),
   ];
   const { startControlPlane } = await import("@keelson/control-plane");
   const onProgress = (line: string): void => logger.info(line);
@@ -52,7 +55,7 @@ async function develop(
     const kubeconfig = await plane.writeKubeconfig({ token, namespace: account.namespace });
     const connection = await loadConnection({ kubeconfig, env: {} });
     signal.throwIfAborted();
-    const running = launch(operator, { ...options, connection });
+    const running = launch(operator, { ...options, connection, webhookBindAddress, webhookUrl });
     // Not held back until it is ready: it may be waiting for a CRD that the user has yet to install.
     printAccess(plane);
     await running.done;

@@ -12,6 +12,7 @@ interface Flags {
   image: string;
   watchNamespace?: string[];
   selector?: string;
+  webhookUrl?: string;
 }
 
 export function addManifestsCommand(program: Command, operator: AnyOperator): void {
@@ -25,7 +26,7 @@ export function addManifestsCommand(program: Command, operator: AnyOperator): vo
     .addOption(webhookUrlFlag());
   // Flags only: a secret in the shell's environment must not end up in the output unasked.
   const readConfig = addConfigFlags(command, operator.config);
-  command.action(async ({ namespace, image, watchNamespace, selector }: Flags) => {
+  command.action(async ({ namespace, image, watchNamespace, selector, webhookUrl }: Flags) => {
     const config = readConfig();
     const objects = buildManifests(operator, {
       namespace,
@@ -33,6 +34,7 @@ export function addManifestsCommand(program: Command, operator: AnyOperator): vo
       watchNamespaces: watchNamespace,
       selector,
       config,
+      webhookUrl,
     });
     await validateConfig(operator.config, config);
     await printYaml(objects);

@@ -14,7 +14,6 @@ import { addWebhookFlags } from "./webhook-flags.ts";
 interface Flags extends RunFlags {
   kubeconfig?: string;
   context?: string;
-  namespace?: string;
   leaderElect: boolean;
   leaderElectionId?: string;
 }
@@ -39,7 +38,11 @@ export function addRunCommand(program: Command, operator: AnyOperator): void {
     .description("run against the kubeconfig's cluster, or the one this pod is in")
     .option("--kubeconfig <path>", "default: $KUBECONFIG, else in-cluster, else ~/.kube/config")
     .option("--context <name>", "default: the kubeconfig's current context")
-    .option("--namespace <name>", "holds the Lease (default: the pod's, else the context's)", checkNamespace)
+    .option(
+      "--namespace <name>",
+      "holds the Lease and certificates (default: the pod's, else the context's)",
+      checkNamespace,
+    )
     .addOption(
       new Option("--leader-elect [boolean]", "reconcile only while holding the Lease")
         .argParser(parseSwitch)
@@ -64,10 +67,22 @@ export function addRunCommand(program: Command, operator: AnyOperator): void {
       const config = readConfig();
       await validateConfig(operator.config, config);
       const connection = await loadConnection({ kubeconfig: flags.kubeconfig, context: flags.context });
-      const lease = { namespace: flags.namespace ?? connection.namespace, name: flags.leaderElectionId };
+      const { namespace = connection.namespace, webhookBindAddress, webhookUrl, webhookCertDir } = flags;
+      const webhookShutdownDelay = process.env.KUBERNETES_SERVICE_HOST ? "5s" : 0;
+      const webhooks = { webhookBindAddress, webhookUrl, webhookCertDir, webhookShutdownDelay } as const;
+      const lease = { namespace, name: flags.leaderElectionId };
       const leaderElection = flags.leaderElect ? lease : undefined;
       signal.throwIfAborted();
-      await launch(operator, { ...options, config, leaderElection, connection, logger, signal }).done;
+      await launch(operator, {
+        ...options,
+        ...webhooks,
+        namespace,
+        config,
+        leaderElection,
+        connection,
+        logger,
+        signal,
+      }).done;
     });
   });
 }

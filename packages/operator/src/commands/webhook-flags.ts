@@ -1,15 +1,8 @@
 import { statSync } from "node:fs";
-import { ConfigurationError } from "@keelson/core";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { defaultBindAddress, PORTS } from "../serving/bind-address.ts";
+import { checkWebhookUrl } from "../webhooks/plan.ts";
 import { bindAddressFlag } from "./flags.ts";
-
-/** The API server's own rules for a webhook's URL. The error leaves it out, since it may hold a password. */
-function checkUrl(text: string): string {
-  const url = URL.parse(text);
-  if (url?.protocol === "https:" && !url.username && !url.password && !url.search && !url.hash) return text;
-  throw new ConfigurationError("Invalid --webhook-url: use an https:// URL with no user, query or fragment");
-}
 
 function checkDirectory(path: string): string {
   if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return path;
@@ -18,7 +11,7 @@ function checkDirectory(path: string): string {
 
 export function webhookUrlFlag(): Option {
   return new Option("--webhook-url <url>", "where the API server reaches the webhooks, if any").argParser(
-    checkUrl,
+    checkWebhookUrl,
   );
 }
 

@@ -53,22 +53,45 @@ export async function validateConfig(
   values: ConfigValues = {},
 ): Promise<unknown> {
   if (!schema) return {};
-  const settings = settingsOf(schema);
-  const missing = findMissing(settings, values).map(({ flag, variable }) => `${flag} (or ${variable})`);
+  return outputOf(await Promise.resolve(check(schema, values)).catch(refuseThrow), schema, values);
+}
+
+/** As `validateConfig`, for a caller that cannot wait. */
+export function validateConfigNow(schema: ConfigSchema | undefined, values: ConfigValues = {}): unknown {
+  if (!schema) return {};
+  const result = check(schema, values);
+  if (!(result instanceof Promise)) return outputOf(result, schema, values);
+  result.catch(() => {});
+  throw new ConfigurationError(
+    'When "webhooks" is a function, the checks of "config" must not be asynchronous or throw',
+  );
+}
+
+type Checked = StandardSchemaV1.Result<unknown>;
+
+function refuseThrow(error: unknown): never {
+  const name = error instanceof Error ? error.name : typeof error;
+  throw new ConfigurationError(`Invalid settings: a transform or check of "config" threw ${name}`);
+}
+
+function check(schema: ConfigSchema, values: ConfigValues): Checked | Promise<Checked> {
+  const missing = findMissing(settingsOf(schema), values).map(
+    ({ flag, variable }) => `${flag} (or ${variable})`,
+  );
   if (missing.length > 0)
     throw new ConfigurationError(`Missing required setting: give ${missing.join(" and ")}`);
-
-  let result: StandardSchemaV1.Result<unknown>;
   try {
-    result = await schema["~standard"].validate(values);
+    return schema["~standard"].validate(values);
   } catch (error) {
-    const name = error instanceof Error ? error.name : typeof error;
-    throw new ConfigurationError(`Invalid settings: a transform or check of "config" threw ${name}`);
+    return refuseThrow(error);
   }
+}
+
+function outputOf(result: Checked, schema: ConfigSchema, values: ConfigValues): unknown {
   if (!result.issues) return result.value;
   const [issue = { message: "refused" }] = result.issues;
   const step = issue.path?.[0];
-  const setting = settings.find(({ key }) => key === (typeof step === "object" ? step.key : step));
+  const setting = settingsOf(schema).find(({ key }) => key === (typeof step === "object" ? step.key : step));
   if (!setting) throw new ConfigurationError(`Invalid settings: ${reasonOf(issue, values) ?? "see --help"}`);
   const given = getField(values, setting.key);
   const { choices } = setting;

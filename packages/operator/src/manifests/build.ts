@@ -7,7 +7,7 @@ import {
   ServiceAccount,
 } from "@keelson/core";
 import { settingsOf } from "../config/settings.ts";
-import { argumentsOf, type ConfigValues, findMissing } from "../config/values.ts";
+import { argumentsOf, type ConfigValues, findMissing, validateConfigNow } from "../config/values.ts";
 import {
   checkNamespace,
   checkNamespaces,
@@ -15,11 +15,13 @@ import {
   defaultNamespaceOf,
   type AnyOperator,
 } from "../operator.ts";
+import { checkWebhookUrl, planWebhooks } from "../webhooks/plan.ts";
 import { buildCrds } from "./crds.ts";
 import { buildDeployment } from "./deployment.ts";
 import { type Installation, selectionOf } from "./installation.ts";
 import { buildRbac } from "./rbac.ts";
 import { typed } from "./typed.ts";
+import { buildWebhookObjects } from "./webhooks.ts";
 
 export interface ManifestOptions {
   /** Default: `<name>-system`. */
@@ -32,6 +34,8 @@ export interface ManifestOptions {
   selector?: Selector;
   /** Values for the `config` schema, which become the Deployment's arguments. */
   config?: ConfigValues;
+  /** The base URL at which the API server reaches the webhooks. Default: a Service. */
+  webhookUrl?: string;
 }
 
 function configArguments(operator: AnyOperator, values: ConfigValues = {}): string[] {
@@ -63,16 +67,24 @@ export function buildManifests(operator: AnyOperator, options: ManifestOptions =
   const selector = formatSelector(options.selector ?? "");
   const selection = selectionOf(selector, watchNamespaces);
   const labels = { "app.kubernetes.io/name": name };
+  const settings = configArguments(operator, options.config);
+  const config =
+    typeof operator.webhooks === "function" ? validateConfigNow(operator.config, options.config) : undefined;
+  const plan = planWebhooks(operator, config);
+  const url = options.webhookUrl === undefined ? undefined : checkWebhookUrl(options.webhookUrl);
   const installation: Installation = {
     name,
     instance: selection ? `${name}-${selection}` : name,
     namespace: checkNamespace(namespace),
     image,
     watchNamespaces,
+    plan,
+    url,
     args: [
       ...watchNamespaces.map((watched) => `--watch-namespace=${watched}`),
       ...(selector ? [`--selector=${selector}`] : []),
-      ...configArguments(operator, options.config),
+      ...(plan && url ? [`--webhook-url=${url}`] : []),
+      ...settings,
     ],
     labels: { ...labels, "keelson.dev/selection": selection ?? "all" },
   };
@@ -83,9 +95,10 @@ export function buildManifests(operator: AnyOperator, options: ManifestOptions =
       : {};
   return [
     typed(Namespace, { metadata: { name: namespace, ...namespaceLabels } }),
-    ...buildCrds(operator),
+    ...buildCrds({ ...operator, webhooks: plan?.webhooks }, { namespace, webhookUrl: url }),
     typed(ServiceAccount, { metadata: { name, namespace, labels } }),
     ...buildRbac(operator, installation),
     buildDeployment(installation),
+    ...buildWebhookObjects(installation),
   ];
 }

@@ -14,6 +14,7 @@ export function buildDeployment({
   instance,
   args,
   labels,
+  plan,
 }: Installation): KubeObject {
   return typed(Deployment, {
     metadata: { name: instance, namespace, labels },
@@ -54,6 +55,7 @@ export function buildDeployment({
               ports: [
                 { name: "metrics", containerPort: PORTS.metrics },
                 { name: "probes", containerPort: PORTS.probes },
+                ...(plan ? [{ name: "webhooks", containerPort: PORTS.webhooks }] : []),
               ],
               livenessProbe: {
                 httpGet: { path: "/healthz", port: "probes" },

@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import type { WebhookPlan } from "../webhooks/plan.ts";
 
 /** One deployment of an operator, with every default filled in and checked. */
 export interface Installation {
@@ -9,6 +10,9 @@ export interface Installation {
   image: string;
   /** Empty means the whole cluster. */
   watchNamespaces: readonly string[];
+  plan: WebhookPlan | undefined;
+  /** Where the webhooks are reached, if not through the Service. */
+  url: string | undefined;
   /** For `run`. */
   args: readonly string[];
   /** Those of no other selection match them. */

@@ -15,6 +15,7 @@ import { isBuiltInClusterScoped } from "./cluster-scoped.ts";
 import { type Grant, grantsOf, mergeGrants } from "./grants.ts";
 import type { Installation } from "./installation.ts";
 import { typed } from "./typed.ts";
+import { caBundleRules, certificateRule } from "./webhooks.ts";
 
 const RECORD_EVENTS: PolicyRule = {
   apiGroups: ["events.k8s.io"],
@@ -30,18 +31,24 @@ const HOLD_LEASE: PolicyRule = {
 
 export function buildRbac(operator: AnyOperator, installation: Installation): KubeObject[] {
   const election = { ...installation, instance: `${installation.instance}:leader-election` };
+  const certificates = { ...installation, instance: `${installation.instance}:certificates` };
   return [
     ...controllerRoles(operator, installation),
     ...bind(grantsOf(HOLD_LEASE), election, installation.namespace),
+    ...bind(
+      installation.plan ? grantsOf(certificateRule(installation)) : [],
+      certificates,
+      installation.namespace,
+    ),
   ];
 }
 
 /** With watched namespaces, only what cannot be granted in a namespace is granted across the cluster. */
 function controllerRoles(operator: AnyOperator, installation: Installation): KubeObject[] {
-  const grants = rulesOf(operator).flatMap(grantsOf);
+  const grants = rulesOf(operator, installation).flatMap(grantsOf);
   if (installation.watchNamespaces.length === 0) return bind(grants, installation);
 
-  const clusterKinds = operator.controllers
+  const clusterKinds = [...operator.controllers, ...(installation.plan?.webhooks ?? [])]
     .flatMap(({ kinds }) => kinds)
     .filter(({ namespaced }) => !namespaced);
   const declared = new Set(clusterKinds.map(resourceOf));
@@ -62,15 +69,22 @@ function isForClusterScoped(controller: Controller<never> & { for?: Kind }): boo
   return controller.for?.namespaced === false;
 }
 
-function rulesOf({ controllers, rules = [] }: AnyOperator): PolicyRule[] {
-  const declared = controllers
+function rulesOf({ controllers, rules = [] }: AnyOperator, { plan }: Installation): PolicyRule[] {
+  const parts = [...controllers, ...(plan?.webhooks ?? [])];
+  const declared = parts
     .flatMap(({ permissions }) => permissions)
     .map(({ kind, subresource, verbs }) => ({
       apiGroups: [groupOf(kind)],
       resources: [subresource ? `${kind.plural}/${subresource}` : kind.plural],
       verbs: [...verbs],
     }));
-  return [...declared, ...controllers.flatMap((controller) => controller.rules), ...rules, RECORD_EVENTS];
+  return [
+    ...declared,
+    ...parts.flatMap((part) => part.rules),
+    ...rules,
+    ...(plan ? caBundleRules(plan) : []),
+    ...(controllers.length > 0 ? [RECORD_EVENTS] : []),
+  ];
 }
 
 function isClusterWide(grant: Grant, declared: ReadonlySet<string>): boolean {

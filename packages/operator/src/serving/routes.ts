@@ -1,5 +1,4 @@
 import type { Logger } from "@keelson/core";
-import type { Manager } from "@keelson/runtime";
 import type { Registry } from "@prometheus-io/client";
 import { describeWithoutMessage } from "../stack-frames.ts";
 import type { Reply, Routes } from "./server.ts";
@@ -8,11 +7,11 @@ function verdict(problem: string | undefined): Reply {
   return problem === undefined ? { status: 200, body: "ok\n" } : { status: 503, body: `${problem}\n` };
 }
 
-/** There is no manager while `setup` runs: the process is then alive, and not ready. */
-export function probeRoutes(manager: () => Pick<Manager, "problem" | "isReady"> | undefined): Routes {
+/** While `setup` runs the state is empty: the process is alive, and not ready. */
+export function probeRoutes(state: () => { problem?: string; isReady?: boolean }): Routes {
   return new Map([
-    ["/healthz", () => verdict(manager()?.problem)],
-    ["/readyz", () => verdict(manager()?.isReady ? undefined : "Not ready: the log says what it waits for")],
+    ["/healthz", () => verdict(state().problem)],
+    ["/readyz", () => verdict(state().isReady ? undefined : "Not ready: the log says what it waits for")],
   ]);
 }
 
