@@ -66,3 +66,39 @@ expectTypeOf<Limits<ObjectOf<typeof Deployment>>>().toEqualTypeOf<Record<string,
 expectTypeOf<Limits<InputOf<typeof Deployment>>>().toEqualTypeOf<
   Record<string, string | number> | undefined
 >();
+
+const Versioned = defineResource({
+  ...names,
+  version: "v2",
+  storageVersion: "v1",
+  spec: z.object({ hosts: z.array(z.string()), size: z.int().default(1) }),
+  status: z.object({ ready: z.int() }),
+  versions: {
+    v1: {
+      spec: z.object({ host: z.string() }),
+      status: z.object({ up: z.boolean() }),
+      toHub({ spec, status }) {
+        expectTypeOf(spec).toEqualTypeOf<{ host: string }>();
+        expectTypeOf(status.up).toEqualTypeOf<boolean | undefined>();
+        return { spec: { hosts: [spec.host] } };
+      },
+      fromHub({ spec, status }) {
+        expectTypeOf(spec).toEqualTypeOf<{ hosts: string[]; size: number }>();
+        return { spec: { host: spec.hosts.join() }, status: { up: Boolean(status.ready) } };
+      },
+    },
+    v1alpha1: {
+      spec: z.object({ count: z.int() }),
+      // @ts-expect-error The hub needs hosts.
+      toHub: ({ spec }) => ({ spec: { size: spec.count } }),
+      // @ts-expect-error A count is a number.
+      fromHub: ({ spec }) => ({ spec: { count: spec.hosts } }),
+    },
+  },
+});
+expectTypeOf<ObjectOf<typeof Versioned.versions.v1>["spec"]>().toEqualTypeOf<{ host: string }>();
+expectTypeOf<ObjectOf<typeof Versioned.versions.v1>["apiVersion"]>().toEqualTypeOf<"demo.keelson.dev/v1">();
+expectTypeOf<StatusOf<typeof Versioned.versions.v1>["up"]>().toEqualTypeOf<boolean | undefined>();
+expectTypeOf<keyof typeof Versioned.versions>().toEqualTypeOf<"v1" | "v1alpha1">();
+// @ts-expect-error No such version.
+defineResource({ ...names, spec: z.object({}), storageVersion: "v9" });

@@ -1,10 +1,19 @@
-import type { Condition, CustomResourceDefinition, Kind, KubeObject, ObjectMeta } from "@keelson/core";
+import type {
+  Condition,
+  CustomResourceDefinition,
+  JSONSchemaProps,
+  Kind,
+  KubeObject,
+  ObjectMeta,
+} from "@keelson/core";
 import type { StandardSchemaV1 } from "@standard-schema/spec";
+import { createConversion, type Version as ConvertedVersion } from "./conversion.ts";
 import { ResourceDefinitionError } from "./definition-error.ts";
 import type { ResourceSchema } from "./json-schema.ts";
-import { buildNames, checkName, type NameOptions } from "./names.ts";
+import { buildNames, type NameOptions } from "./names.ts";
 import { parseSpec } from "./validate.ts";
-import { buildVersion, type VersionOptions } from "./version.ts";
+import type { VersionOptions } from "./version.ts";
+import { buildVersions, type OtherVersion, type SeveralVersions } from "./versions.ts";
 
 export interface ResourceOptions<
   Group extends string = string,
@@ -59,6 +68,43 @@ export interface ResourceKind<T extends KubeObject = KubeObject, Input = T> exte
   validate(object: KubeObject & { spec?: unknown }): Promise<T> | T;
 }
 
+type KindOf<ApiVersion extends string, Name extends string, Spec, Status> = Spec extends StandardSchemaV1
+  ? ResourceKind<
+      ResourceObject<
+        ApiVersion,
+        Name,
+        NonNullable<StandardSchemaV1.InferOutput<Spec>>,
+        DefinedStatus<Status>
+      >,
+      ResourceInput<ApiVersion, Name, StandardSchemaV1.InferInput<Spec>, DefinedStatus<Status>>
+    >
+  : never;
+
+/** A conversion sees a spec as stored: with its defaults, and without its transforms. */
+type StoredSpec<Spec> =
+  Spec extends StandardSchemaV1<infer Input, infer Output>
+    ? NonNullable<[Output] extends [Input] ? Output : Input>
+    : never;
+
+type Convert<FromSpec, FromStatus, ToSpec, ToStatus> = (content: {
+  spec: StoredSpec<FromSpec>;
+  status: DefinedStatus<FromStatus>;
+}) => {
+  spec: ToSpec extends StandardSchemaV1 ? StandardSchemaV1.InferInput<ToSpec> : never;
+  status?: DefinedStatus<ToStatus>;
+};
+
+type Lookup<Schemas, Name> = Name extends keyof Schemas ? Schemas[Name] : undefined;
+
+/** Two mapped types, since the compiler infers one type for each key from each. */
+type OtherVersions<Specs, Statuses, HubSpec, HubStatus> = {
+  [Name in keyof Specs]: Omit<OtherVersion, "spec" | "toHub" | "fromHub"> & {
+    spec: Specs[Name];
+    toHub: NoInfer<Convert<Specs[Name], Lookup<Statuses, Name>, HubSpec, HubStatus>>;
+    fromHub: NoInfer<Convert<HubSpec, HubStatus, Specs[Name], Lookup<Statuses, Name>>>;
+  };
+} & { [Name in keyof Statuses]: { spec: ResourceSchema; status?: Statuses[Name] } };
+
 /**
  * Derives a custom resource's type, CRD and validation from one schema.
  *
@@ -70,29 +116,59 @@ export function defineResource<
   const Name extends string,
   Spec extends ResourceSchema,
   Status extends ResourceSchema | undefined = undefined,
+  Specs = {},
+  Statuses = {},
 >(
-  options: ResourceOptions<Group, Version, Name, Spec, Status>,
-): ResourceKind<
-  ResourceObject<
-    `${Group}/${Version}`,
-    Name,
-    NonNullable<StandardSchemaV1.InferOutput<Spec>>,
-    DefinedStatus<Status>
-  >,
-  ResourceInput<`${Group}/${Version}`, Name, StandardSchemaV1.InferInput<Spec>, DefinedStatus<Status>>
->;
-export function defineResource(options: ResourceOptions): ResourceKind<KubeObject, unknown> {
+  options: ResourceOptions<Group, Version, Name, Spec, Status> & {
+    /** The other versions, each converted to and from `version`, the hub. */
+    versions?: OtherVersions<Specs, Statuses, Spec, Status>;
+    /** Default: `version`. */
+    storageVersion?: NoInfer<Version | (keyof Specs & string)>;
+  },
+): KindOf<`${Group}/${Version}`, Name, Spec, Status> & {
+  /** Each other version, as a kind of its own. */
+  readonly versions: {
+    readonly [Other in keyof Specs & string]: KindOf<
+      `${Group}/${Other}`,
+      Name,
+      Specs[Other],
+      Lookup<Statuses, Other>
+    >;
+  };
+};
+export function defineResource(
+  options: ResourceOptions & SeveralVersions,
+): ResourceKind<KubeObject, unknown> & { versions: object } {
   const definition = buildDefinition(options);
   const { names, scope, versions } = definition.spec;
-  const structure = versions[0]?.schema?.openAPIV3Schema?.properties?.spec ?? {};
+  const others = Object.entries(options.versions ?? {});
+
+  function describe(name: string): ConvertedVersion {
+    const schema: JSONSchemaProps =
+      versions.find((entry) => entry.name === name)?.schema?.openAPIV3Schema ?? {};
+    return { name, apiVersion: `${options.group}/${name}`, schema };
+  }
+
+  const spokes = others.map(([name, { toHub, fromHub }]) => ({ ...describe(name), toHub, fromHub }));
+  const convert = createConversion(names.kind, describe(options.version), spokes);
+
+  function kindOf(name: string, spec: ResourceSchema): ResourceKind<KubeObject, unknown> {
+    const { apiVersion, schema } = describe(name);
+    return {
+      apiVersion,
+      kind: names.kind,
+      plural: names.plural,
+      namespaced: scope === "Namespaced",
+      hasStatus: true,
+      definition,
+      validate: (object) => parseSpec(object, spec, schema.properties?.spec ?? {}),
+      ...(spokes.length > 0 && { conversion: { convert } }),
+    };
+  }
+
   return {
-    apiVersion: `${options.group}/${options.version}`,
-    kind: names.kind,
-    plural: names.plural,
-    namespaced: scope === "Namespaced",
-    hasStatus: true,
-    definition,
-    validate: (object) => parseSpec(object, options.spec, structure),
+    ...kindOf(options.version, options.spec),
+    versions: Object.fromEntries(others.map(([name, { spec }]) => [name, kindOf(name, spec)])),
   };
 }
 
@@ -111,9 +187,11 @@ const OPTIONS = [
   "annotations",
   "rules",
   "description",
-] satisfies (keyof ResourceOptions)[];
+  "versions",
+  "storageVersion",
+] satisfies (keyof (ResourceOptions & SeveralVersions))[];
 
-function buildDefinition(options: ResourceOptions): CustomResourceDefinition {
+function buildDefinition(options: ResourceOptions & SeveralVersions): CustomResourceDefinition {
   const { group, kind, scope = "Namespaced", labels, annotations } = options;
   try {
     const unknown = Object.keys(options).find((key) => !OPTIONS.some((option) => option === key));
@@ -122,12 +200,11 @@ function buildDefinition(options: ResourceOptions): CustomResourceDefinition {
       throw new ResourceDefinitionError("scope", 'must be "Namespaced" or "Cluster"');
     }
     const names = buildNames(options);
-    checkName("version", options.version);
     const definition: CustomResourceDefinition = {
       apiVersion: "apiextensions.k8s.io/v1",
       kind: "CustomResourceDefinition",
       metadata: { name: `${names.plural}.${group}`, labels, annotations },
-      spec: { group, scope, names, versions: [buildVersion(options)] },
+      spec: { group, scope, names, versions: buildVersions(options) },
     };
     // A reused schema leaves shared nodes, which YAML would print as aliases.
     return JSON.parse(JSON.stringify(definition));

@@ -1,3 +1,4 @@
+export { CONVERSION_ANNOTATION, ConversionError } from "./conversion.ts";
 export { defineResource } from "./define-resource.ts";
 export type {
   ResourceInput,

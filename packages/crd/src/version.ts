@@ -23,7 +23,7 @@ export interface VersionOptions<
   printerColumns?: readonly PrinterColumn[];
 }
 
-/** Builds one entry of a CRD's `versions`, served and stored. */
+/** Builds one entry of a CRD's `versions`. */
 export function buildVersion(options: VersionOptions): CustomResourceDefinitionVersion {
   return {
     name: options.version,

@@ -1,0 +1,172 @@
+import { createHash } from "node:crypto";
+import {
+  cloneJson,
+  getField,
+  isRecord,
+  jsonEqual,
+  type JSONSchemaProps,
+  type KubeObject,
+  parseJson,
+  stringifyJson,
+} from "@keelson/core";
+import { applyDefaults } from "./defaults.ts";
+import { convertIncomplete } from "./incomplete.ts";
+import { prune } from "./prune.ts";
+import { type Choice, differences, type Remainder, remainderOf, restore, sortKeys } from "./remainder.ts";
+
+/** Holds, for each other version, what the object's present version cannot express. */
+export const CONVERSION_ANNOTATION = "keelson.dev/conversion";
+
+/** Its message reaches whoever reads the resource, so it quotes no values. Its `cause` may. */
+export class ConversionError extends Error {
+  override readonly name = "ConversionError";
+}
+
+type Fields = Record<string, unknown>;
+
+export interface Version {
+  name: string;
+  apiVersion: string;
+  schema: JSONSchemaProps;
+}
+
+export interface Spoke extends Version {
+  toHub: (content: Fields) => unknown;
+  fromHub: (content: Fields) => unknown;
+}
+
+/** One direction between the hub and another version. */
+interface Leg {
+  from: Version;
+  to: Version;
+  label: string;
+  map: (content: Fields) => unknown;
+}
+
+interface Note extends Remainder {
+  /** A hash of the converted content, which tells whether anyone has edited it since. */
+  hash?: unknown;
+}
+
+/** Guarantees: converting there and back gives the same object, and an edit in between is kept. */
+export function createConversion(
+  kind: string,
+  hub: Version,
+  spokes: readonly Spoke[],
+): (object: KubeObject, toApiVersion: string) => KubeObject {
+  function legsOf(apiVersion: string | undefined): { up: Leg; down: Leg } | undefined {
+    if (apiVersion === hub.apiVersion) return undefined;
+    const spoke = spokes.find((version) => version.apiVersion === apiVersion);
+    if (!spoke) {
+      const names = [hub, ...spokes].map((version) => version.apiVersion).join(", ");
+      throw new ConversionError(`${kind} converts only between ${names}`);
+    }
+    return {
+      up: { from: spoke, to: hub, label: `toHub of ${kind} ${spoke.name}`, map: spoke.toHub },
+      down: { from: hub, to: spoke, label: `fromHub of ${kind} ${spoke.name}`, map: spoke.fromHub },
+    };
+  }
+
+  return (object, toApiVersion) => {
+    const [source, target] = [legsOf(object.apiVersion), legsOf(toApiVersion)];
+    if (object.apiVersion === toApiVersion) return object;
+    const inHub = source ? travel(object, source.up, source.down) : object;
+    return target ? travel(inHub, target.down, target.up) : inHub;
+  };
+}
+
+function travel(object: KubeObject, there: Leg, back: Leg): KubeObject {
+  const { apiVersion: _apiVersion, kind, metadata, ...content } = object;
+  const { [CONVERSION_ANNOTATION]: text, ...annotations } = metadata?.annotations ?? {};
+  const { [there.to.name]: note, [there.from.name]: _stale, ...notes } = readNotes(text);
+
+  const plain = translate(content, there);
+  const converted = isRecord(note) ? recover(note, content, plain, back) : plain;
+  const lossy = translate(converted, back);
+  if (!jsonEqual(lossy, content)) {
+    notes[there.from.name] = { ...remainderOf(there.from.schema, lossy, content), hash: hashOf(converted) };
+  }
+
+  if (Object.keys(notes).length > 0) annotations[CONVERSION_ANNOTATION] = stringifyJson(sortKeys(notes));
+  const { annotations: _replaced, ...rest } = metadata ?? {};
+  return {
+    ...converted,
+    apiVersion: there.to.apiVersion,
+    kind,
+    metadata: Object.keys(annotations).length > 0 ? { ...rest, annotations } : rest,
+  };
+}
+
+/** Puts back what `plain` lacks, except where that would change what a client wrote in `content`. */
+function recover(note: Note, content: Fields, plain: Fields, back: Leg): Fields {
+  const { schema } = back.from;
+  const restored = (choose: Choice): Fields => fieldsOf(prune(schema, restore(schema, note, plain, choose)));
+  const paths = new Set<string>();
+  const everything = restored((path) => Boolean(paths.add(path)));
+  if (note.hash === hashOf(content)) return everything;
+
+  const changedBy = (candidate: Fields): string[] => differences(translate(candidate, back), content);
+  const unavoidable = new Set(changedBy(plain));
+  const keepsEdits = (candidate: Fields): boolean =>
+    changedBy(candidate).every((path) => unavoidable.has(path));
+  if (keepsEdits(everything)) return everything;
+
+  // Declining a whole list offers its items, so `paths` grows while it is walked.
+  const chosen = new Set<string>();
+  const choose: Choice = (path) => paths.add(path) && chosen.has(path);
+  restored(choose);
+  for (const path of paths) if (chosen.add(path) && !keepsEdits(restored(choose))) chosen.delete(path);
+  return restored(choose);
+}
+
+/** Runs the author's function, and gives its result as the server would store it. */
+function translate(content: Fields, { from, to, label, map }: Leg): Fields {
+  const given = { spec: {}, status: {}, ...fieldsOf(applyDefaults(from.schema, content)) };
+  const mapped = convertIncomplete(from.schema, given, (complete) => {
+    let result: unknown;
+    try {
+      result = map(fieldsOf(cloneJson(complete)));
+    } catch (cause) {
+      throw new ConversionError(`${label} threw: it must take every object that its schema allows`, {
+        cause,
+      });
+    }
+    if (!isRecord(result) || !isRecord(result.spec)) {
+      throw new ConversionError(`${label} must return { spec, status }, and not a promise`);
+    }
+    return parseJson(stringifyJson({ spec: result.spec, status: result.status }));
+  });
+
+  const { spec, status: own } = fieldsOf(mapped);
+  const carried = ["conditions", "observedGeneration"].map((key) => [
+    key,
+    getField(fieldsOf(content.status), key),
+  ]);
+  const status = {
+    ...Object.fromEntries(carried.filter(([, value]) => value !== undefined)),
+    ...fieldsOf(own),
+  };
+  const hasStatus = content.status !== undefined || Object.keys(status).length > 0;
+  const result = { ...(spec !== undefined && { spec }), ...(hasStatus && { status }) };
+  return fieldsOf(applyDefaults(to.schema, prune(to.schema, result)));
+}
+
+/** A damaged annotation counts as none: one bad object must not fail a whole list. */
+function readNotes(text: string | undefined): Fields {
+  try {
+    return text === undefined ? {} : fieldsOf(parseJson(text));
+  } catch {
+    return {};
+  }
+}
+
+function hashOf(content: Fields): string {
+  return createHash("sha256")
+    .update(stringifyJson(sortKeys(content)))
+    .digest("base64url")
+    .slice(0, 16);
+}
+
+function fieldsOf(value: unknown): Fields {
+  return isRecord(value) ? value : {};
+}
