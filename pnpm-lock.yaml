@@ -237,6 +237,15 @@ importers:
         specifier: ^4.6.7
         version: 4.6.7
 
+  apps/resource-override-operator:
+    dependencies:
+      '@keelson/operator':
+        specifier: workspace:^
+        version: link:../../packages/operator
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+
   bench:
     devDependencies:
       '@keelson/client':
@@ -314,6 +323,9 @@ importers:
       '@keelson/runtime':
         specifier: workspace:^
         version: link:../runtime
+      '@keelson/webhook':
+        specifier: workspace:^
+        version: link:../webhook
       '@prometheus-io/client':
         specifier: ^0.16.1
         version: 0.16.1
@@ -329,6 +341,12 @@ importers:
       yaml:
         specifier: ^2.9.1
         version: 2.9.1
+
+  packages/patch:
+    dependencies:
+      '@keelson/core':
+        specifier: workspace:^
+        version: link:../core
 
   packages/runtime:
     dependencies:
@@ -363,6 +381,27 @@ importers:
         specifier: workspace:^
         version: link:../core
 
+  packages/webhook:
+    dependencies:
+      '@keelson/core':
+        specifier: workspace:^
+        version: link:../core
+      '@keelson/informers':
+        specifier: workspace:^
+        version: link:../informers
+      '@keelson/patch':
+        specifier: workspace:^
+        version: link:../patch
+      '@peculiar/x509':
+        specifier: ^3.1.0
+        version: 3.1.0(@peculiar/asn1-schema@3.1.1(asn1js@4.1.0))(asn1js@4.1.0)
+      '@prometheus-io/client':
+        specifier: ^0.16.1
+        version: 0.16.1
+      reflect-metadata:
+        specifier: ^0.2.2
+        version: 0.2.2
+
   packages/workqueue:
     dependencies:
       '@keelson/core':
@@ -392,6 +431,9 @@ importers:
       '@keelson/operator':
         specifier: workspace:^
         version: link:../packages/operator
+      '@keelson/patch':
+        specifier: workspace:^
+        version: link:../packages/patch
       '@keelson/runtime':
         specifier: workspace:^
         version: link:../packages/runtime
@@ -401,12 +443,18 @@ importers:
       '@keelson/testing':
         specifier: workspace:^
         version: link:../packages/testing
+      '@keelson/webhook':
+        specifier: workspace:^
+        version: link:../packages/webhook
       '@keelson/workqueue':
         specifier: workspace:^
         version: link:../packages/workqueue
       '@kubernetes/client-node':
         specifier: ^2.0.2
         version: 2.0.2(bare-buffer@3.7.4)
+      '@prometheus-io/client':
+        specifier: ^0.16.1
+        version: 0.16.1
       yaml:
         specifier: ^2.9.1
         version: 2.9.1

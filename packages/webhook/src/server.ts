@@ -215,6 +215,8 @@ export class WebhookServer<Services = unknown> implements Runnable {
     if (body.type === "refused") return plain(body.code, body.message);
     if (uidOf(body.value) === undefined)
       return plain(400, "The body must be a ConversionReview with a request.uid");
-    return json(await convertReview(kinds, body.value));
+    const onError = (error: unknown): void =>
+      this.#host.logger.error("A conversion failed", { error: messageOf(error).slice(0, 1024) });
+    return json(await convertReview(kinds, body.value, onError));
   }
 }
