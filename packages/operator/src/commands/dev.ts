@@ -46,11 +46,20 @@ async function develop(
   try {
     const admin = createClient(await loadConnection({ kubeconfig: plane.kubeconfigPath, env: {} }));
     const account = { namespace: defaultNamespaceOf(operator), name: operator.name };
-    const token = await installObjects(admin, objects, { signal })
-      .then(() => requestToken(admin, account, { signal }))
-      .finally(() => admin.close());
-    // Started last, because the garbage collector looks for new CRDs only every 30 s.
-    await plane.startControllerManager();
+    const { registrations = [], others = [] } = Object.groupBy(objects, ({ kind }) =>
+      kind?.endsWith("WebhookConfiguration") ? "registrations" : "others",
+    );
+    let token: string;
+    try {
+      await installObjects(admin, others, { signal });
+      token = await requestToken(admin, account, { signal });
+      // After the CRDs, because the garbage collector looks for new ones only every 30 s. Before the webhooks,
+      // because its start takes writes that they would refuse while nothing serves them.
+      await plane.startControllerManager();
+      await installObjects(admin, registrations, { signal });
+    } finally {
+      admin.close();
+    }
 
     const kubeconfig = await plane.writeKubeconfig({ token, namespace: account.namespace });
     const connection = await loadConnection({ kubeconfig, env: {} });
