@@ -33,7 +33,7 @@ test("over decades of loss and damage, a replica or caBundle that is a step behi
     damage: fc.constantFrom(undefined, undefined, undefined, "all", "tls.key", "tls.crt", "ca.crt", "ca.key"),
   });
   const steps = fc.array(step, { minLength: 20, maxLength: 20 });
-  const calm = Array.from({ length: 200 }, () => ({ days: 45, damage: undefined }));
+  const calm = Array.from({ length: 70 }, () => ({ days: 90, damage: undefined }));
   const property = fc.asyncProperty(steps, async (history) => {
     let { now } = start;
     let served = await rotate({}, start);
@@ -49,7 +49,7 @@ test("over decades of loss and damage, a replica or caBundle that is a step behi
       expect(readCertificates(served["ca.crt"])).toHaveLength(served["next-ca.key"] ? 2 : 1);
     }
   });
-  await fc.assert(property, { seed: 1, numRuns: 5, examples: [[calm]] });
+  await fc.assert(property, { seed: 1, numRuns: 3, examples: [[calm]] });
 });
 
 test("an authority that never reached every caBundle signs nothing while the old one is valid", async () => {

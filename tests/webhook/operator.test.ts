@@ -1,0 +1,151 @@
+import { X509Certificate } from "node:crypto";
+import { join } from "node:path";
+import {
+  ConfigMap,
+  MutatingWebhookConfiguration,
+  Secret,
+  ValidatingWebhookConfiguration,
+} from "@keelson/core";
+import { buildManifests, defineMutatingWebhook, defineOperator } from "@keelson/operator";
+import { expect, test } from "vitest";
+import { useCluster } from "../support/cluster.ts";
+import { runInProcess } from "../support/operator.ts";
+import { installOperator, startProgram } from "../support/process.ts";
+import { withWebhookPort } from "../support/webhook.ts";
+import { Guard, operator } from "./operator-fixture.ts";
+
+const cluster = useCluster();
+const main = join(import.meta.dirname, "operator-fixture.ts");
+const stamp = { name: "stamp.test.keelson.dev" };
+
+async function stampIn(namespace: string, labels = {}) {
+  const input = { metadata: { namespace, generateName: "m-", labels } };
+  return (await cluster.admin.create(ConfigMap, input, { dryRun: true })).data?.stamp;
+}
+
+test("manifests wire a Service, register last, grant by name, and are accepted", async () => {
+  const objects = buildManifests(operator, { namespace: "default", watchNamespaces: ["default"] });
+  expect(objects.slice(-3)).toMatchObject([
+    {
+      spec: {
+        template: { spec: { containers: [{ ports: [{}, {}, { name: "webhooks", containerPort: 9443 }] }] } },
+      },
+    },
+    {
+      kind: "Service",
+      metadata: { name: "stamper-webhook" },
+      spec: { ports: [{ port: 443, targetPort: "webhooks" }] },
+    },
+    {
+      metadata: stamp,
+      webhooks: [{ clientConfig: { service: { name: "stamper-webhook", namespace: "default", port: 443 } } }],
+    },
+  ]);
+  const rules = objects.flatMap((object) => ("rules" in object ? [object.rules].flat() : []));
+  expect(rules).toContainEqual(
+    expect.objectContaining({ resources: ["secrets"], resourceNames: ["stamper-webhook-tls"] }),
+  );
+  expect(rules).toContainEqual(
+    expect.objectContaining({ resources: ["mutatingwebhookconfigurations"], resourceNames: [stamp.name] }),
+  );
+  const input = JSON.stringify({ apiVersion: "v1", kind: "List", items: objects });
+  await cluster.kubectl(["apply", "--dry-run=server", "-f", "-"], { input });
+});
+
+test("settings can turn webhooks off, and bad ones are refused", () => {
+  expect(JSON.stringify(buildManifests(operator, { config: { serve: false } }))).not.toMatch(
+    /Mutating|"Service"|secrets/,
+  );
+  expect(() => buildManifests(operator, { config: { serve: 7 } })).toThrow(/Invalid --serve/);
+  expect(() => buildManifests(operator, { webhookUrl: "http://hooks.example" })).toThrow(/https/);
+});
+
+test("an operator of webhooks alone admits in the watched namespaces only", async () => {
+  const [watched, other] = [await cluster.namespace(), await cluster.namespace()];
+  const webhook = defineMutatingWebhook({
+    name: "alone.test.keelson.dev",
+    for: ConfigMap,
+    mutate(draft) {
+      draft.data = { stamp: "alone" };
+    },
+  });
+  const alone = defineOperator({ name: "alone", controllers: [], webhooks: [webhook] });
+  const running = await runInProcess(cluster, alone, { watchNamespaces: [watched] });
+  await expect.poll(() => stampIn(watched)).toBe("alone");
+  expect(await stampIn(other)).toBeUndefined();
+  await running.stop();
+
+  const restarted = await runInProcess(cluster, alone, { watchNamespaces: [watched] });
+  await expect.poll(() => stampIn(watched)).toBe("alone");
+  expect(restarted.writes()).toEqual([]);
+});
+
+test("a controller's registration survives a change of authority, with no fight", async () => {
+  const namespace = await cluster.namespace();
+  const running = await runInProcess(cluster, operator, { watchNamespaces: [namespace], config: {} });
+  await cluster.admin.create(Guard, { metadata: { name: "main" }, spec: {} });
+  const attempt = () => stampIn(namespace, { forbidden: "yes" }).catch((error) => error.serverMessage);
+  await expect.poll(attempt).toMatch(/That label is forbidden/);
+
+  await cluster.admin.delete(Secret, { namespace: "stamper-system", name: "stamper-webhook-tls" });
+  const authorities = async () => {
+    const found = await cluster.admin.get(ValidatingWebhookConfiguration, { name: "guard.test.keelson.dev" });
+    return atob(found?.webhooks?.[0]?.clientConfig.caBundle ?? "").match(/BEGIN/g)?.length;
+  };
+  await expect.poll(authorities).toBe(2);
+  await running.settle();
+  expect(await attempt()).toMatch(/That label is forbidden/);
+  expect(running.logs.filter(({ level }) => level === "warn" || level === "error")).toEqual([]);
+  await running.stop();
+  await cluster.admin.delete(Guard, { name: "main" });
+  await cluster.admin.delete(ValidatingWebhookConfiguration, { name: "guard.test.keelson.dev" });
+});
+
+test("in a pod it spares its own namespace, and still serves just after SIGTERM", async () => {
+  const namespace = await cluster.namespace();
+  const port = await withWebhookPort();
+  const installed = await installOperator(cluster, main, port.manifestFlags);
+  const env = { KUBERNETES_SERVICE_HOST: "127.0.0.1" };
+  const program = startProgram(main, ["run", "--kubeconfig", installed.kubeconfig, ...port.runFlags], {
+    env,
+  });
+  await program.ready();
+  expect((await program.get("/readyz")).status).toBe(200);
+  await expect.poll(() => stampIn(namespace)).toBe("stamped");
+  expect(await stampIn(installed.namespace)).toBeUndefined();
+  const registered = await cluster.admin.get(MutatingWebhookConfiguration, stamp);
+  expect(new X509Certificate(atob(registered?.webhooks?.[0]?.clientConfig.caBundle ?? "")).ca).toBe(true);
+
+  program.signal("SIGTERM");
+  const holder = () =>
+    cluster.kubectl([
+      "get",
+      "lease",
+      "stamper",
+      "-n",
+      installed.namespace,
+      "-o",
+      "jsonpath={.spec.holderIdentity}",
+    ]);
+  await expect.poll(holder).toBe("");
+  expect(await stampIn(namespace)).toBe("stamped");
+  expect(await program.exited).toEqual({ code: 0, signal: null });
+});
+
+test("dev serves webhooks with no flag", async () => {
+  const program = startProgram(main, ["dev"]);
+  const kubeconfig = (await program.waitForLine(/^export KUBECONFIG=/)).replace(/^[^=]*=/, "");
+  await program.ready();
+  const create = [
+    "--kubeconfig",
+    kubeconfig,
+    "create",
+    "configmap",
+    "m",
+    "--dry-run=server",
+    "-o",
+    "jsonpath={.data.stamp}",
+  ];
+  await expect.poll(() => cluster.kubectl(create)).toBe("stamped");
+  expect(await program.stop()).toEqual({ code: 0, signal: null });
+});
