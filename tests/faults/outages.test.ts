@@ -16,13 +16,15 @@ describe.concurrent("with the API server up", () => {
   test("a silent connection is replaced, and the missed change reconciled", async (t) => {
     const s = await rig(cluster, t, copier());
     await s.create({ value: "before" });
-    await s.start({ election: {} }).settle();
+    const operator = s.start({ election: {} });
+    await operator.settle();
     const silence = s.proxy.goSilent();
     const since = performance.now();
     await s.edit({ value: "missed" });
     await t.expect.poll(() => s.data()).toMatchObject({ value: "missed" });
 
     t.expect(silence.hits).toBeGreaterThan(0);
+    t.expect(operator.logs.filter(({ msg }) => msg === "No longer leading")).toEqual([]);
     await t.annotate(
       `Reconciled ${((performance.now() - since) / 1000).toFixed(1)} s after the silence began`,
     );

@@ -27,6 +27,8 @@ export class Http2Session {
   #streams = 0;
   #idleSeconds = 0;
   #draining = false;
+  /** It may be dead, so new requests go elsewhere. Node can also miss a reset that meets a write. */
+  #isInDoubt = false;
   #lastAcceptedId = Infinity;
   #failure: unknown;
 
@@ -48,7 +50,7 @@ export class Http2Session {
         ),
     });
     const timer = everyWakingSecond(() => {
-      checkSilence();
+      this.#isInDoubt = checkSilence();
       if (this.#streams === 0 && ++this.#idleSeconds === IDLE_LIMIT_SECONDS) this.drain();
     });
     session.on("error", (error) => (this.#failure ??= error));
@@ -81,7 +83,7 @@ export class Http2Session {
 
   /** Past the server's limit Node would queue a stream without a word. */
   get hasRoom(): boolean {
-    return this.#streams < this.#capacity && this.isOpen;
+    return this.#streams < this.#capacity && this.isOpen && !this.#isInDoubt;
   }
 
   /** Lets requests finish, and ends watches: a server that is shutting down would hold them for a minute. */

@@ -1,6 +1,7 @@
 import type { Timer } from "@keelson/core";
 
 const PING_AFTER_SECONDS = 4;
+const DOUBT_AFTER_SECONDS = 6;
 export const SILENCE_LIMIT_SECONDS = 11;
 
 /**
@@ -18,8 +19,8 @@ export interface Peer {
   onSilent(): void;
 }
 
-/** Returns the check to run every waking second. */
-export function silenceCheck(peer: Peer): () => void {
+/** Returns the check to run every waking second, which tells whether a PING is overdue. */
+export function silenceCheck(peer: Peer): () => boolean {
   let seen = peer.bytesRead();
   let quietSeconds = 0;
   return () => {
@@ -28,5 +29,6 @@ export function silenceCheck(peer: Peer): () => void {
     seen = read;
     if (quietSeconds === PING_AFTER_SECONDS) peer.ping();
     else if (quietSeconds === SILENCE_LIMIT_SECONDS) peer.onSilent();
+    return quietSeconds >= DOUBT_AFTER_SECONDS;
   };
 }

@@ -121,11 +121,13 @@ export class Elector {
 
   async #renew(term: Term): Promise<void> {
     const { clock, logger } = this.#options;
+    let sent = instantOf(clock);
     while (!term.signal.aborted) {
-      await sleep(clock, this.#retryPeriod, term.signal);
+      // A renewal that timed out has used up the wait.
+      await sleep(clock, Math.max(0, sent.monotonic + this.#retryPeriod - clock.monotonic()), term.signal);
+      sent = instantOf(clock);
       try {
         term.check();
-        const sent = instantOf(clock);
         const claim = await this.#lock.claim(term.signal, term.check);
         if (claim.won) term.extend(sent, this.#renewDeadline);
         else if (claim.holder) term.end(new LeadershipLostError(`The Lease is now held by ${claim.holder}`));
