@@ -10,12 +10,15 @@ import {
   stringifyJson,
 } from "@keelson/core";
 import { applyDefaults } from "./defaults.ts";
+import { droppableParts, filterDroppable } from "./droppable.ts";
 import { convertIncomplete } from "./incomplete.ts";
+import { isContainer } from "./json-schema.ts";
 import { prune } from "./prune.ts";
 import { type Choice, differences, type Remainder, remainderOf, restore, sortKeys } from "./remainder.ts";
 
 /** Holds, for each other version, what the object's present version cannot express. */
 export const CONVERSION_ANNOTATION = "keelson.dev/conversion";
+const MARK_PREFIX = `${CONVERSION_ANNOTATION}.`;
 
 /** Its message reaches whoever reads the resource, so it quotes no values. Its `cause` may. */
 export class ConversionError extends Error {
@@ -46,6 +49,11 @@ interface Leg {
 interface Note extends Remainder {
   /** A hash of the converted content, which tells whether anyone has edited it since. */
   hash?: unknown;
+  /**
+   * Names an empty annotation for each kept field. The server works out what an apply drops key by
+   * key, in every manager's version, so a field with no key of its own there could never be dropped.
+   */
+  marks?: unknown;
 }
 
 /** Guarantees: converting there and back gives the same object, and an edit in between is kept. */
@@ -80,13 +88,20 @@ function travel(object: KubeObject, there: Leg, back: Leg): KubeObject {
   const { [CONVERSION_ANNOTATION]: text, ...annotations } = metadata?.annotations ?? {};
   const { [there.to.name]: note, [there.from.name]: _stale, ...notes } = readNotes(text);
 
-  const plain = translate(content, there);
-  const converted = isRecord(note) ? recover(note, content, plain, back) : plain;
-  const lossy = translate(converted, back);
-  if (!jsonEqual(lossy, content)) {
-    notes[there.from.name] = { ...remainderOf(there.from.schema, lossy, content), hash: hashOf(converted) };
+  let converted = translate(content, there);
+  if (isRecord(note)) {
+    const dropped = new Set(marksOf(note).filter((mark) => annotations[MARK_PREFIX + mark] === undefined));
+    const keep = (path: string): boolean => dropped.size === 0 || !dropped.has(hashOf([there.to.name, path]));
+    converted = fieldsOf(filterDroppable(there.to.schema, recover(note, content, converted, back), keep));
   }
+  const left = noteOf(content, converted, back);
+  if (left) notes[there.from.name] = left;
 
+  const marks = new Set(Object.values(notes).flatMap(marksOf));
+  for (const key of Object.keys(annotations)) {
+    if (key.startsWith(MARK_PREFIX) && !marks.has(key.slice(MARK_PREFIX.length))) delete annotations[key];
+  }
+  for (const mark of marksOf(left)) annotations[MARK_PREFIX + mark] = "";
   if (Object.keys(notes).length > 0) annotations[CONVERSION_ANNOTATION] = stringifyJson(sortKeys(notes));
   const { annotations: _replaced, ...rest } = metadata ?? {};
   return {
@@ -95,6 +110,26 @@ function travel(object: KubeObject, there: Leg, back: Leg): KubeObject {
     kind,
     metadata: Object.keys(annotations).length > 0 ? { ...rest, annotations } : rest,
   };
+}
+
+/** What converting back would lose of `content`, if anything. */
+function noteOf(content: Fields, converted: Fields, back: Leg): Note | undefined {
+  const { name, schema } = back.to;
+  const bare = translateBare(converted, back);
+  const lossy = applyDefaults(schema, bare);
+  if (jsonEqual(lossy, content)) return undefined;
+  const [expressed, defaulted] = [droppableParts(schema, bare), droppableParts(schema, lossy)];
+  const marks = [...droppableParts(schema, content)]
+    .filter(
+      ([path, part]) => !expressed.has(path) && (isContainer(part) || !jsonEqual(part, defaulted.get(path))),
+    )
+    .map(([path]) => hashOf([name, path]));
+  return { ...remainderOf(schema, lossy, content), hash: hashOf(converted), marks: marks.toSorted() };
+}
+
+function marksOf(note: unknown): string[] {
+  const { marks } = fieldsOf(note);
+  return Array.isArray(marks) ? marks.filter((mark) => typeof mark === "string") : [];
 }
 
 /** Puts back what `plain` lacks, except where that would change what a client wrote in `content`. */
@@ -120,7 +155,11 @@ function recover(note: Note, content: Fields, plain: Fields, back: Leg): Fields 
 }
 
 /** Runs the author's function, and gives its result as the server would store it. */
-function translate(content: Fields, { from, to, label, map }: Leg): Fields {
+function translate(content: Fields, leg: Leg): Fields {
+  return fieldsOf(applyDefaults(leg.to.schema, translateBare(content, leg)));
+}
+
+function translateBare(content: Fields, { from, to, label, map }: Leg): Fields {
   const given = { spec: {}, status: {}, ...fieldsOf(applyDefaults(from.schema, content)) };
   const mapped = convertIncomplete(from.schema, given, (complete) => {
     let result: unknown;
@@ -148,7 +187,7 @@ function translate(content: Fields, { from, to, label, map }: Leg): Fields {
   };
   const hasStatus = content.status !== undefined || Object.keys(status).length > 0;
   const result = { ...(spec !== undefined && { spec }), ...(hasStatus && { status }) };
-  return fieldsOf(applyDefaults(to.schema, prune(to.schema, result)));
+  return fieldsOf(prune(to.schema, result));
 }
 
 /** A damaged annotation counts as none: one bad object must not fail a whole list. */
@@ -160,10 +199,10 @@ function readNotes(text: string | undefined): Fields {
   }
 }
 
-function hashOf(content: Fields): string {
+function hashOf(content: object): string {
   return createHash("sha256")
     .update(stringifyJson(sortKeys(content)))
-    .digest("base64url")
+    .digest("hex")
     .slice(0, 16);
 }
 
