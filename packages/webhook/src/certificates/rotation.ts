@@ -67,7 +67,11 @@ function write({ trusted, serving, signer, next }: Keys): Material {
 export async function rotate(stored: Material, circumstances: Circumstances): Promise<Material> {
   const { now, hosts, served = {} } = circumstances;
   const age = (issued?: Issued): number => (issued ? ageOf(issued.certificate, now) : Infinity);
-  const issuer = (): Promise<typeof import("./issue.ts")> => import("./issue.ts");
+  const issuer = async (): Promise<typeof import("./issue.ts")> => {
+    // @peculiar/x509 needs it loaded first, and a bundler may reorder static imports.
+    await import("reflect-metadata");
+    return import("./issue.ts");
+  };
   let { trusted, serving, signer, next } = read(stored, now);
   const isSettled = circumstances.isSettled && serving !== undefined;
 
