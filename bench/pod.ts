@@ -15,7 +15,11 @@ export interface Pod extends AsyncDisposable {
 }
 
 /** Installs a built app's manifests. The result starts it as a pod would: in-cluster, under its ServiceAccount. */
-export async function deploy(plane: ControlPlane, app: string): Promise<() => Pod> {
+export async function deploy(
+  plane: ControlPlane,
+  app: string,
+  { webhookPort }: { webhookPort?: number } = {},
+): Promise<() => Pod> {
   if (process.platform !== "linux") throw new ConfigurationError("Peak memory is read from /proc: use Linux");
   const bundle = join(repository, "apps", app, "dist/main.js");
   const home = { HOME: plane.directory };
@@ -25,7 +29,14 @@ export async function deploy(plane: ControlPlane, app: string): Promise<() => Po
       env: home,
     });
 
-  const manifests = execFileSync(process.execPath, [bundle, "manifests", "--namespace", NAMESPACE]);
+  const webhookUrl = webhookPort ? [`--webhook-url=https://127.0.0.1:${webhookPort}`] : [];
+  const manifests = execFileSync(process.execPath, [
+    bundle,
+    "manifests",
+    "--namespace",
+    NAMESPACE,
+    ...webhookUrl,
+  ]);
   kubectl(["apply", "-f", "-"], manifests);
   const deployment = parseAllDocuments(manifests.toString())
     .map((document) => document.toJS() as Deployment)
@@ -47,7 +58,12 @@ export async function deploy(plane: ControlPlane, app: string): Promise<() => Po
     KEELSON_SERVICE_ACCOUNT_DIR: mount,
   };
   // A pod's defaults would listen on every interface of this machine.
-  const flags = ["--metrics-bind-address=127.0.0.1:0", "--health-probe-bind-address=127.0.0.1:0"];
+  const flags = [
+    "--metrics-bind-address=127.0.0.1:0",
+    "--health-probe-bind-address=127.0.0.1:0",
+    `--webhook-bind-address=127.0.0.1:${webhookPort ?? 0}`,
+    ...webhookUrl,
+  ];
   const preload = join(import.meta.dirname, "stop-with-parent.js");
 
   return () => {

@@ -1,8 +1,12 @@
 import { messageOf, whenAborted } from "@keelson/core";
 import { hello } from "./demo/hello.ts";
+import { resourceOverride } from "./demo/resource-override.ts";
 import { type Demo, Stage } from "./demo/stage.ts";
 
-const demos = new Map<string, Demo>([["hello", hello]]);
+const demos = new Map<string, Demo>([
+  ["hello", hello],
+  ["resource-override", resourceOverride],
+]);
 
 async function perform(demo: Demo, signal: AbortSignal): Promise<void> {
   const stage = await Stage.open(demo.app, signal);
