@@ -1,8 +1,3 @@
-import { execFile } from "node:child_process";
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { promisify } from "node:util";
 import { loadConnection } from "@keelson/client";
 import {
   buildManifests,
@@ -19,15 +14,9 @@ import {
 } from "@keelson/operator";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
+import { bundleApp } from "../support/bundle.ts";
 import { useCluster } from "../support/cluster.ts";
-import {
-  appPath,
-  installManifests,
-  installOperator,
-  repository,
-  runProgram,
-  startProgram,
-} from "../support/process.ts";
+import { appPath, installManifests, installOperator, runProgram, startProgram } from "../support/process.ts";
 
 const cluster = useCluster();
 const hello = appPath("hello-operator");
@@ -120,17 +109,7 @@ describe("manifests", () => {
 
 describe("run", () => {
   test("the bundle works with no node_modules, within its namespace and selector", async () => {
-    const folder = await mkdtemp(join(tmpdir(), "keelson-bundle-"));
-    onTestFinished(() => rm(folder, { recursive: true }));
-    const tsup = join(repository, "node_modules/tsup/dist/cli-default.js");
-    await promisify(execFile)(
-      process.execPath,
-      [tsup, "--config", "../../tsup.app.ts", "--out-dir", folder],
-      {
-        cwd: join(repository, "apps/hello-operator"),
-      },
-    );
-    const bundle = join(folder, "main.js");
+    const bundle = await bundleApp("hello-operator");
     const namespace = await cluster.namespace();
     const scope = ["--watch-namespace", namespace];
     const { kubeconfig } = await installOperator(cluster, bundle, ["--namespace", "bundled", ...scope]);
