@@ -1,0 +1,44 @@
+import { isRecord } from "@keelson/core";
+import { checkDepth } from "./depth.ts";
+
+export const SET_ORDER = "$setElementOrder/";
+export const DELETE_FROM_LIST = "$deleteFromPrimitiveList/";
+
+export function isListDirective(key: string): boolean {
+  return key.startsWith(SET_ORDER) || key.startsWith(DELETE_FROM_LIST);
+}
+
+function isDirective(key: string): boolean {
+  return key === "$patch" || key === "$retainKeys" || isListDirective(key);
+}
+
+export function hasPatchDirective(value: unknown): boolean {
+  return isRecord(value) && Object.hasOwn(value, "$patch");
+}
+
+/** Whether a patch says anything, at any depth, that only strategic merge understands. */
+export function hasDirectives(patch: unknown): boolean {
+  checkDepth(patch);
+  return holdsDirective(patch);
+}
+
+function holdsDirective(value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return Object.entries(value).some(([key, part]) => isDirective(key) || holdsDirective(part));
+}
+
+/** What the server stores of a part that it takes whole: decoding drops nulls and directives. */
+export function asContent(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(asContent);
+  if (!isRecord(value)) return value;
+  const fields = Object.entries(value).filter(([key, part]) => part !== null && !isDirective(key));
+  return Object.fromEntries(fields.map(([key, part]) => [key, asContent(part)]));
+}
+
+/** Under a field that the document lacks, the server drops each map that has `$patch`, whatever it says. */
+export function withoutMarkedMaps(value: unknown): unknown {
+  if (Array.isArray(value)) return value.filter((item) => !hasPatchDirective(item)).map(withoutMarkedMaps);
+  if (!isRecord(value)) return value;
+  const fields = Object.entries(value).filter(([, part]) => !hasPatchDirective(part));
+  return Object.fromEntries(fields.map(([key, part]) => [key, withoutMarkedMaps(part)]));
+}
