@@ -4,6 +4,7 @@ import type { Webhook } from "@keelson/webhook";
 import { Command, CommanderError } from "commander";
 import { addCrdsCommand } from "./commands/crds.ts";
 import { addDevCommand } from "./commands/dev.ts";
+import { addExtraCommand } from "./commands/extra.ts";
 import { addManifestsCommand } from "./commands/manifests.ts";
 import { addRunCommand } from "./commands/run.ts";
 import { type AnyOperator, checkOperator, type IfServicesNeeded, type Operator } from "./operator.ts";
@@ -27,10 +28,15 @@ export async function runOperator<
     checkOperator(operator);
     const program = createProgram(operator);
     if (args.length === 0) program.outputHelp();
-    else await program.parseAsync(args, { from: "user" });
+    else await program.parseAsync(withCommand(operator, args), { from: "user" });
   } catch (error) {
     process.exitCode = report(error);
   }
+}
+
+/** The program that an operator replaces is started with flags alone. */
+function withCommand({ foreignFlags }: AnyOperator, args: readonly string[]): readonly string[] {
+  return foreignFlags && /^--(?!help$|version$)/.test(args[0] ?? "") ? ["run", ...args] : args;
 }
 
 function createProgram(operator: AnyOperator): Command {
@@ -41,6 +47,7 @@ function createProgram(operator: AnyOperator): Command {
   if (operator.version) program.version(operator.version);
   for (const add of [addRunCommand, addDevCommand, addManifestsCommand, addCrdsCommand])
     add(program, operator);
+  for (const command of operator.commands ?? []) addExtraCommand(program, command);
   return program;
 }
 

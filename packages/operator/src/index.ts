@@ -28,9 +28,16 @@ export {
 } from "@keelson/webhook";
 export { Counter, Gauge, Histogram, type Registry } from "@prometheus-io/client";
 export { runOperator } from "./command-line.ts";
+export type { CommandFlag, ForeignFlag, OperatorCommand } from "./commands/extra.ts";
 export type { ConfigSchema } from "./config/settings.ts";
 export { createLogger, type LogFormat, type LogLevel, type LogOptions } from "./logger.ts";
 export { buildManifests, type ManifestOptions } from "./manifests/build.ts";
 export { buildCrds, type CrdOptions } from "./manifests/crds.ts";
-export { defineOperator, type Operator, type ServicesOf, type SetupContext } from "./operator.ts";
+export {
+  defineOperator,
+  type Operator,
+  type OperatorDefaults,
+  type ServicesOf,
+  type SetupContext,
+} from "./operator.ts";
 export { type RunningOperator, type RunOptions, startOperator, type StartOptions } from "./start.ts";

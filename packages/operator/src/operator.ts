@@ -1,7 +1,14 @@
-import { type Client, ConfigurationError, type Logger, type PolicyRule } from "@keelson/core";
+import {
+  type Client,
+  ConfigurationError,
+  type KubeObject,
+  type Logger,
+  type PolicyRule,
+} from "@keelson/core";
 import type { Controller } from "@keelson/runtime";
 import type { Webhook } from "@keelson/webhook";
 import type { Registry } from "@prometheus-io/client";
+import type { ForeignFlag, OperatorCommand } from "./commands/extra.ts";
 import { type ConfigSchema, settingsOf } from "./config/settings.ts";
 import type { ConfigurationFor } from "./webhooks/registration.ts";
 
@@ -32,6 +39,16 @@ export type ServicesOf<C> = (
   ? All
   : never;
 
+/** Replace the usual defaults. Flags still win. */
+export interface OperatorDefaults {
+  /** Where `manifests` and `dev` install the operator. */
+  namespace?: string;
+  /** The Lease of `run`, unless a selector or watched namespaces give it one of its own. */
+  leaseName?: string;
+  /** Used by `run` in a pod, if it holds a `tls.crt`. */
+  webhookCertDir?: string;
+}
+
 export interface Operator<
   C extends Controller<never> = Controller,
   Config = unknown,
@@ -47,7 +64,13 @@ export interface Operator<
   /** Shown by `--version`, and the tag of the default image. */
   version?: string;
   /** Permissions beyond those that the controllers declare. */
-  rules?: readonly PolicyRule[];
+  rules?: readonly PolicyRule[] | ((config: NoInfer<Config>) => readonly PolicyRule[]);
+  /** More objects for `manifests` and `dev`, each with its `apiVersion` and `kind`. They precede the Deployment. */
+  manifests?: (installation: { namespace: string; config: NoInfer<Config> }) => readonly KubeObject[];
+  commands?: readonly OperatorCommand[];
+  defaults?: OperatorDefaults;
+  /** Flags that `run` also accepts. With this option, arguments that start with a flag mean `run`. */
+  foreignFlags?: readonly ForeignFlag[];
   /** The operator's own settings. Each property gives a flag and an environment variable. */
   config?: ConfigSchema<Config, Input>;
   /** Runs once in each process, before any controller, and gives every handler's third argument. */
@@ -61,7 +84,12 @@ export interface Operator<
 export type IfServicesNeeded<C, Source> = NoInfer<unknown extends ServicesOf<C> ? unknown : Source>;
 
 /** An operator with its types forgotten. */
-export interface AnyOperator extends Omit<Operator<Controller<never>>, "setup" | "webhooks"> {
+export interface AnyOperator extends Omit<
+  Operator<Controller<never>>,
+  "setup" | "webhooks" | "rules" | "manifests"
+> {
+  rules?: readonly PolicyRule[] | ((config: never) => readonly PolicyRule[]);
+  manifests?: (installation: { namespace: string; config: never }) => readonly KubeObject[];
   webhooks?: readonly Webhook<never>[] | ((config: never) => readonly Webhook<never>[]);
   setup?: (config: never, context: SetupContext) => unknown;
 }
@@ -83,22 +111,31 @@ const DNS_LABEL = /^[a-z0-9](?:[-a-z0-9]*[a-z0-9])?$/;
 const LONGEST_LABEL = 63;
 const NAMESPACE_SUFFIX = "-system";
 
-export function defaultNamespaceOf({ name }: AnyOperator): string {
-  return name + NAMESPACE_SUFFIX;
+export function defaultNamespaceOf({ name, defaults }: AnyOperator): string {
+  return defaults?.namespace ?? name + NAMESPACE_SUFFIX;
 }
 
-export function checkOperator({ name, controllers, webhooks = [], config }: AnyOperator): void {
+export function checkOperator({ name, controllers, webhooks = [], config, defaults }: AnyOperator): void {
   const mayServe = typeof webhooks === "function" || webhooks.length > 0;
   checkLabel("operator name", name, LONGEST_LABEL - NAMESPACE_SUFFIX.length);
   if (!Array.isArray(controllers) || (controllers.length === 0 && !mayServe)) {
     throw new ConfigurationError(`Operator "${name}" has no controllers: list at least one in "controllers"`);
   }
+  if (defaults?.namespace !== undefined) checkNamespace(defaults.namespace);
+  if (defaults?.leaseName !== undefined) checkLeaseName(defaults.leaseName, "defaults.leaseName");
   settingsOf(config);
 }
 
 export function checkNamespace(namespace: string): string {
   checkLabel("namespace", namespace, LONGEST_LABEL);
   return namespace;
+}
+
+export function checkLeaseName(name: string, source: string): string {
+  if (name.length <= 253 && name.split(".").every((label) => DNS_LABEL.test(label))) return name;
+  throw new ConfigurationError(
+    `Invalid ${source} ${JSON.stringify(name)}: use up to 253 lower-case letters, digits, inner hyphens and dots`,
+  );
 }
 
 /** Each namespace once; empty means all of them. */

@@ -1,12 +1,14 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { loadConnection } from "@keelson/client";
-import { ConfigurationError } from "@keelson/core";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { parseBoolean, validateConfig } from "../config/values.ts";
 import { createLogger } from "../logger.ts";
-import { type AnyOperator, checkNamespace } from "../operator.ts";
+import { type AnyOperator, checkLeaseName, checkNamespace } from "../operator.ts";
 import { defaultBindAddress, PORTS } from "../serving/bind-address.ts";
 import { launch } from "../start.ts";
 import { addConfigFlags } from "./config-flags.ts";
+import { addForeignFlags } from "./extra.ts";
 import { addRunFlags, type RunFlags, runOptionsOf } from "./flags.ts";
 import { untilShutdown } from "./shutdown.ts";
 import { addWebhookFlags } from "./webhook-flags.ts";
@@ -24,12 +26,12 @@ function parseSwitch(text: string): boolean {
   return value;
 }
 
-function checkLeaseName(name: string): string {
-  if (name.length <= 253 && name.split(".").every((label) => /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/.test(label)))
-    return name;
-  throw new ConfigurationError(
-    `Invalid --leader-election-id ${JSON.stringify(name)}: use up to 253 lower-case letters, digits, inner hyphens and dots`,
-  );
+function mountedCertificates({ defaults }: AnyOperator): string | undefined {
+  const directory = defaults?.webhookCertDir;
+  // Outside a pod, anyone may have put files there.
+  const isMounted =
+    directory && process.env.KUBERNETES_SERVICE_HOST && existsSync(join(directory, "tls.crt"));
+  return isMounted ? directory : undefined;
 }
 
 export function addRunCommand(program: Command, operator: AnyOperator): void {
@@ -52,7 +54,7 @@ export function addRunCommand(program: Command, operator: AnyOperator): void {
     .option(
       "--leader-election-id <name>",
       "the Lease's name (default: one for each operator and selection)",
-      checkLeaseName,
+      (name) => checkLeaseName(name, "--leader-election-id"),
     );
   addRunFlags(command, {
     metrics: defaultBindAddress(PORTS.metrics, process.env),
@@ -60,6 +62,7 @@ export function addRunCommand(program: Command, operator: AnyOperator): void {
   });
   addWebhookFlags(command);
   const readConfig = addConfigFlags(command, operator.config, process.env);
+  addForeignFlags(command, operator.foreignFlags);
   command.action((flags: Flags) => {
     const logger = createLogger(flags);
     return untilShutdown(logger, async (signal) => {
@@ -67,10 +70,13 @@ export function addRunCommand(program: Command, operator: AnyOperator): void {
       const config = readConfig();
       await validateConfig(operator.config, config);
       const connection = await loadConnection({ kubeconfig: flags.kubeconfig, context: flags.context });
-      const { namespace = connection.namespace, webhookBindAddress, webhookUrl, webhookCertDir } = flags;
+      const { namespace = connection.namespace, webhookBindAddress, webhookUrl } = flags;
+      const webhookCertDir = flags.webhookCertDir ?? mountedCertificates(operator);
       const webhookShutdownDelay = process.env.KUBERNETES_SERVICE_HOST ? "5s" : 0;
       const webhooks = { webhookBindAddress, webhookUrl, webhookCertDir, webhookShutdownDelay } as const;
-      const lease = { namespace, name: flags.leaderElectionId };
+      const isSelection = Boolean(options.selector || options.watchNamespaces);
+      const defaultLease = isSelection ? undefined : operator.defaults?.leaseName;
+      const lease = { namespace, name: flags.leaderElectionId ?? defaultLease };
       const leaderElection = flags.leaderElect ? lease : undefined;
       signal.throwIfAborted();
       await launch(operator, {

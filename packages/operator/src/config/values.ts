@@ -63,7 +63,7 @@ export function validateConfigNow(schema: ConfigSchema | undefined, values: Conf
   if (!(result instanceof Promise)) return outputOf(result, schema, values);
   result.catch(() => {});
   throw new ConfigurationError(
-    'When "webhooks" is a function, the checks of "config" must not be asynchronous or throw',
+    'When "webhooks", "rules" or "manifests" is a function, the checks of "config" must not be asynchronous or throw',
   );
 }
 

@@ -49,6 +49,11 @@ function configArguments(operator: AnyOperator, values: ConfigValues = {}): stri
   return argumentsOf(settings, values);
 }
 
+function checkTyped(object: KubeObject): KubeObject {
+  if (object.apiVersion && object.kind && object.metadata?.name) return object;
+  throw new ConfigurationError('Give each object of "manifests" its apiVersion, kind and metadata.name');
+}
+
 export function defaultImageOf({ name, version }: AnyOperator): string {
   return `${name}:${version?.replace(/[^\w.-]/g, "_") || "latest"}`;
 }
@@ -68,8 +73,9 @@ export function buildManifests(operator: AnyOperator, options: ManifestOptions =
   const selection = selectionOf(selector, watchNamespaces);
   const labels = { "app.kubernetes.io/name": name };
   const settings = configArguments(operator, options.config);
-  const config =
-    typeof operator.webhooks === "function" ? validateConfigNow(operator.config, options.config) : undefined;
+  const { rules = [], manifests, webhooks } = operator;
+  const needsConfig = [webhooks, rules, manifests].some((option) => typeof option === "function");
+  const config = (needsConfig ? validateConfigNow(operator.config, options.config) : undefined) as never;
   const plan = planWebhooks(operator, config);
   const url = options.webhookUrl === undefined ? undefined : checkWebhookUrl(options.webhookUrl);
   const installation: Installation = {
@@ -78,6 +84,7 @@ export function buildManifests(operator: AnyOperator, options: ManifestOptions =
     namespace: checkNamespace(namespace),
     image,
     watchNamespaces,
+    rules: typeof rules === "function" ? rules(config) : rules,
     plan,
     url,
     args: [
@@ -90,7 +97,7 @@ export function buildManifests(operator: AnyOperator, options: ManifestOptions =
   };
   // A namespace that the user chose may hold other pods, which a stricter level could lock out.
   const namespaceLabels =
-    namespace === defaultNamespaceOf(operator)
+    namespace === defaultNamespaceOf(operator) && operator.defaults?.namespace === undefined
       ? { labels: { ...labels, "pod-security.kubernetes.io/enforce": "restricted" } }
       : {};
   return [
@@ -98,6 +105,7 @@ export function buildManifests(operator: AnyOperator, options: ManifestOptions =
     ...buildCrds({ ...operator, webhooks: plan?.webhooks }, { namespace, webhookUrl: url }),
     typed(ServiceAccount, { metadata: { name, namespace, labels } }),
     ...buildRbac(operator, installation),
+    ...(manifests?.({ namespace, config }) ?? []).map(checkTyped),
     buildDeployment(installation),
     ...buildWebhookObjects(installation),
   ];

@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import type { PolicyRule } from "@keelson/core";
 import type { WebhookPlan } from "../webhooks/plan.ts";
 
 /** One deployment of an operator, with every default filled in and checked. */
@@ -10,6 +11,8 @@ export interface Installation {
   image: string;
   /** Empty means the whole cluster. */
   watchNamespaces: readonly string[];
+  /** The operator's own, beyond those of its controllers and webhooks. */
+  rules: readonly PolicyRule[];
   plan: WebhookPlan | undefined;
   /** Where the webhooks are reached, if not through the Service. */
   url: string | undefined;

@@ -69,7 +69,7 @@ function isForClusterScoped(controller: Controller<never> & { for?: Kind }): boo
   return controller.for?.namespaced === false;
 }
 
-function rulesOf({ controllers, rules = [] }: AnyOperator, { plan }: Installation): PolicyRule[] {
+function rulesOf({ controllers }: AnyOperator, { plan, rules }: Installation): PolicyRule[] {
   const parts = [...controllers, ...(plan?.webhooks ?? [])];
   const declared = parts
     .flatMap(({ permissions }) => permissions)
