@@ -1,3 +1,5 @@
+import type { TemplateFunction } from "./function.ts";
+
 /**
  * The values inside a template.
  *
@@ -13,14 +15,19 @@ export type Value = null | boolean | bigint | number | string | Value[] | ValueM
 /** Keys are byte strings. Iterate with `sortedEntries`. */
 export type ValueMap = Map<string, Value>;
 
-/** Any other Go value: a version, a time, a certificate, a complex number. Always true in `if`. */
+/** Any other Go value: a version, a time, a certificate, a complex number. */
 export abstract class GoObject {
   /** What `%T` prints. */
   abstract readonly typeName: string;
   /** What `%v` prints, as a byte string. */
   abstract toString(): string;
   /** The field or method behind `.name`, if there is one. */
-  abstract member(name: string): Value | import("./function.ts").TemplateFunction | undefined;
+  abstract member(name: string): Value | TemplateFunction | undefined;
+
+  /** Whether `if` takes it as false, which it never does for a struct. */
+  isZero(): boolean {
+    return false;
+  }
 }
 
 const NON_ASCII = /[\u0080-\uffff]/;
@@ -47,6 +54,7 @@ export function sortedEntries(map: ValueMap): [string, Value][] {
 export function isTruthy(value: Value | undefined): boolean {
   if (Array.isArray(value)) return value.length > 0;
   if (isMap(value)) return value.size > 0;
+  if (value instanceof GoObject) return !value.isZero();
   return typeof value === "number" ? value !== 0 : Boolean(value);
 }
 
@@ -71,7 +79,3 @@ export function typeName(value: Value): string {
   if (GO_TYPE in value) return String(value[GO_TYPE]);
   return Array.isArray(value) ? "[]interface {}" : "map[string]interface {}";
 }
-
-// Printing lives in format.ts: formatValue(value, budget) is `%v`, sprintf(format, args, budget)
-// and sprint(args, budget) are Go's. quote(bytes) in quote.ts is `%q`. convert.ts has fromPlain
-// and toPlain.
