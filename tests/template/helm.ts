@@ -45,7 +45,11 @@ export async function renderWithHelm(cases: readonly HelmCase[]): Promise<HelmRe
   }
 }
 
-async function runBatch(helm: string, home: string, cases: readonly HelmCase[]) {
+async function runBatch(
+  helm: string,
+  home: string,
+  cases: readonly HelmCase[],
+): Promise<{ outputs: HelmResult[] } | { failed: number; error: string }> {
   // One line a case, so that the line in an error names the case.
   const lines = cases.map(
     ({ source, data }) => `# case:{{ tpl ${quote(source)} ${expression(data ?? {})} | b64enc }}\n`,

@@ -1,9 +1,10 @@
-import { fixed, type TemplateFunction } from "../function.ts";
+import { fixed } from "../function.ts";
 import { cryptoFunctions } from "./crypto.ts";
 import { dictionaryFunctions } from "./dictionaries.ts";
 import { documentFunctions } from "./documents.ts";
 import { durationFunctions } from "./durations.ts";
 import { encodingFunctions } from "./encodings.ts";
+import type { Family } from "./family.ts";
 import { inspectionFunctions } from "./inspection.ts";
 import { letterCaseFunctions } from "./letter-case.ts";
 import { listFunctions } from "./lists.ts";
@@ -12,28 +13,30 @@ import { pathFunctions } from "./paths.ts";
 import { regexFunctions } from "./regex.ts";
 import { semverFunctions } from "./semver.ts";
 import { stringFunctions } from "./strings.ts";
+import { timeFunctions } from "./times.ts";
 import { urlFunctions } from "./urls.ts";
 
+export { parseYaml, YamlError } from "./parse-yaml.ts";
+
 /** The Sprig and Helm functions. Sprig's `slice` takes the place of Go's. */
-export function libraryFunctions(): Map<string, TemplateFunction> {
-  return new Map(
-    Object.entries({
-      ...cryptoFunctions(),
-      ...dictionaryFunctions(),
-      ...documentFunctions(),
-      ...durationFunctions(),
-      ...encodingFunctions(),
-      ...inspectionFunctions(),
-      ...letterCaseFunctions(),
-      ...listFunctions(),
-      ...numberFunctions(),
-      ...pathFunctions(),
-      ...regexFunctions(),
-      ...semverFunctions(),
-      ...stringFunctions(),
-      ...urlFunctions(),
-      include: fixed(["string", "any"], ([name, dot], context) => context.include(name, dot)),
-      tpl: fixed(["string", "any"], ([source, dot], context) => context.tpl(source, dot)),
-    }),
-  );
+export function libraryFunctions(): Family {
+  return {
+    ...cryptoFunctions(),
+    ...dictionaryFunctions(),
+    ...documentFunctions(),
+    ...durationFunctions(),
+    ...encodingFunctions(),
+    ...inspectionFunctions(),
+    ...letterCaseFunctions(),
+    ...listFunctions(),
+    ...numberFunctions(),
+    ...pathFunctions(),
+    ...regexFunctions(),
+    ...semverFunctions(),
+    ...stringFunctions(),
+    ...timeFunctions(),
+    ...urlFunctions(),
+    include: fixed(["string", "any"], ([name, dot], context) => context.include(name, dot)),
+    tpl: fixed(["string", "any"], ([source, dot], context) => context.tpl(source, dot)),
+  };
 }
