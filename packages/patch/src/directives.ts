@@ -27,18 +27,18 @@ function holdsDirective(value: unknown): boolean {
   return Object.entries(value).some(([key, part]) => isDirective(key) || holdsDirective(part));
 }
 
-/** What the server stores of a part that it takes whole: decoding drops nulls and directives. */
+/** What the server stores of a part that it takes whole: decoding drops directives. */
 export function asContent(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(asContent);
   if (!isRecord(value)) return value;
-  const fields = Object.entries(value).filter(([key, part]) => part !== null && !isDirective(key));
+  const fields = Object.entries(value).filter(([key]) => !isDirective(key));
   return Object.fromEntries(fields.map(([key, part]) => [key, asContent(part)]));
 }
 
-/** Under a field that the document lacks, the server drops each map that has `$patch`, whatever it says. */
-export function withoutMarkedMaps(value: unknown): unknown {
-  if (Array.isArray(value)) return value.filter((item) => !hasPatchDirective(item)).map(withoutMarkedMaps);
+/** Under a field that the document lacks, the server drops nulls, and each map that has any `$patch`. */
+export function withoutRemovals(value: unknown): unknown {
+  if (Array.isArray(value)) return value.filter((item) => !hasPatchDirective(item)).map(withoutRemovals);
   if (!isRecord(value)) return value;
-  const fields = Object.entries(value).filter(([, part]) => !hasPatchDirective(part));
-  return Object.fromEntries(fields.map(([key, part]) => [key, withoutMarkedMaps(part)]));
+  const fields = Object.entries(value).filter(([, part]) => part !== null && !hasPatchDirective(part));
+  return Object.fromEntries(fields.map(([key, part]) => [key, withoutRemovals(part)]));
 }

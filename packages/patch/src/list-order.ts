@@ -1,3 +1,5 @@
+import { hasPatchDirective } from "./directives.ts";
+
 /** Gives what an item is matched by: its merge key's value, or the item itself. */
 export type Identify = (item: unknown) => unknown;
 
@@ -39,6 +41,7 @@ export function arrange(
   return arranged.concat(others.slice(next));
 }
 
+/** The server passes over an item that is a directive, but only while some of `order` is left. */
 export function followsOrder(
   items: readonly unknown[],
   order: readonly unknown[],
@@ -46,6 +49,7 @@ export function followsOrder(
 ): boolean {
   let matched = 0;
   for (const entry of order) {
+    while (hasPatchDirective(items[matched])) matched++;
     if (matched < items.length && identify(items[matched]) === identify(entry)) matched++;
   }
   return matched === items.length;

@@ -7,7 +7,7 @@ import {
   hasPatchDirective,
   isListDirective,
   SET_ORDER,
-  withoutMarkedMaps,
+  withoutRemovals,
 } from "./directives.ts";
 import { StrategicMergeError } from "./errors.ts";
 import { arrange, firstPositions, followsOrder, type Identify } from "./list-order.ts";
@@ -83,7 +83,7 @@ function mergeValues(current: unknown, patch: unknown, site: Site): unknown {
     return site.rules?.strategy === "replace" ? asContent(patch) : mergeMaps(current, patch, site);
   }
   if (Array.isArray(current) && Array.isArray(patch)) return mergeLists(current, patch, site).items;
-  return patch === null || hasPatchDirective(patch) ? undefined : asContent(withoutMarkedMaps(patch));
+  return patch === null || hasPatchDirective(patch) ? undefined : asContent(withoutRemovals(patch));
 }
 
 function retainKeys(target: Fields, patch: Fields, site: Site): void {
@@ -176,15 +176,16 @@ function mergeInOrder(target: Fields, patch: Fields, key: string, parent: Site):
   const current = listOf(getField(target, key));
   const changes = listOf(getField(patch, key));
   if (!current && !changes) return;
+  if (!current?.length && !changes?.length) fail(site, "$setElementOrder has no items to order");
 
   const identify = identifierFor(site);
-  const named = changes?.filter((item) => !hasPatchDirective(item)) ?? [];
+  const named = changes?.filter((item) => !isRecord(item) || item.$patch !== "delete") ?? [];
   if (wanted.length > 0 && !followsOrder(named, wanted, identify)) {
     fail(site, "$setElementOrder must name each item of the patch, in the patch's order");
   }
   const { items, stored } =
     current && changes
       ? mergeLists(current, changes, site)
-      : { items: current ?? named.map(withoutMarkedMaps).map(asContent), stored: current ?? [] };
+      : { items: current ?? (asContent(withoutRemovals(named)) as unknown[]), stored: current ?? [] };
   setField(target, key, arrange(items, { wanted, stored }, identify));
 }
