@@ -1,7 +1,7 @@
 import { formatValue, sprint, sprintf } from "./format.ts";
 import { type Budget, fixed, type TemplateFunction, variadic } from "./function.ts";
 import { escapeRunes, hex, isPrintable } from "./quote.ts";
-import { GoObject, isMap, isTruthy, toText, typed, typeName, type Value } from "./values.ts";
+import { GoObject, isMap, isTruthy, toText, typeName, type Value } from "./values.ts";
 
 /** The executor stops evaluating arguments at the first one whose truth is `decidedBy`. */
 export interface ShortCircuit extends TemplateFunction {
@@ -13,15 +13,24 @@ export interface Accessor extends TemplateFunction {
   readonly free: true;
 }
 
-/** Go's own functions. */
-export function builtinFunctions(): Record<string, TemplateFunction> {
+/** Adds Go's own functions. Sprig's `slice` handles only lists, so Go's is kept for strings. */
+export function withBuiltins(library: ReadonlyMap<string, TemplateFunction>): Map<string, TemplateFunction> {
+  const sliceList = library.get("slice");
+  const slice = variadic(["any"], "any", ([item, ...bounds], context) =>
+    typeof item === "string" || !sliceList
+      ? sliceString(item, bounds)
+      : sliceList.call(context, [item, ...bounds]),
+  );
+  return new Map([...Object.entries(builtinFunctions()), ...library, ["slice", slice]]);
+}
+
+function builtinFunctions(): Record<string, TemplateFunction> {
   return {
     and: shortCircuit(false),
     or: shortCircuit(true),
     not: fixed(["any"], ([value]) => !isTruthy(value)),
     len: accessor(fixed(["any"], ([value]) => BigInt(lengthOf(value)))),
     index: accessor(variadic(["any"], "any", ([item, ...keys]) => index(item, keys))),
-    slice: variadic(["any"], "any", ([item, ...bounds]) => slice(item, bounds)),
     call: variadic(["any"], "any", ([callee]) => {
       throw new Error(`non-function of type ${typeName(callee)}`);
     }),
@@ -77,15 +86,12 @@ function element(item: Value, key: Value): Value {
   return item.get(key) ?? (typeName(item) === "map[string]string" ? "" : null);
 }
 
-function slice(item: Value, bounds: Value[]): Value {
-  if (typeof item !== "string" && !Array.isArray(item)) {
-    throw new Error(`can't slice item of type ${typeName(item)}`);
-  }
-  if (bounds.length > (typeof item === "string" ? 2 : 3)) throw new Error("too many slice indexes");
-  const [start = 0, end = item.length, capacity = end] = bounds.map((bound) => position(bound, item.length));
-  if (start > end || end > capacity) throw new Error("slice indexes are out of order");
-  if (typeof item === "string") return item.slice(start, end);
-  return typed(item.slice(start, end), typeName(item));
+function sliceString(item: Value, bounds: Value[]): string {
+  if (typeof item !== "string") throw new Error(`can't slice item of type ${typeName(item)}`);
+  if (bounds.length > 2) throw new Error("too many slice indexes");
+  const [start = 0, end = item.length] = bounds.map((bound) => position(bound, item.length));
+  if (start > end) throw new Error("slice indexes are out of order");
+  return item.slice(start, end);
 }
 
 function incomparable(left: Value, right: Value): Error {

@@ -1,4 +1,4 @@
-import { builtinFunctions } from "./builtins.ts";
+import { withBuiltins } from "./builtins.ts";
 import { adaptCustomFunction, type CustomFunction, fromPlain } from "./convert.ts";
 import { Fault, TemplateExecutionError, TemplateSyntaxError } from "./errors.ts";
 import { execute } from "./executor.ts";
@@ -34,9 +34,7 @@ export interface Template {
 }
 
 // Constant, and shared so that a compiled template costs no more than its syntax tree.
-const STANDARD_FUNCTIONS: ReadonlyMap<string, TemplateFunction> = new Map(
-  Object.entries({ ...builtinFunctions(), ...libraryFunctions() }),
-);
+const STANDARD_FUNCTIONS: ReadonlyMap<string, TemplateFunction> = withBuiltins(libraryFunctions());
 
 /** Parses `source` once, for any number of renders. Throws `TemplateSyntaxError`. */
 export function compile(source: string, options: CompileOptions = {}): Template {
