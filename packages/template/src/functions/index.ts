@@ -1,10 +1,9 @@
-import { fixed } from "../function.ts";
+import { fixed, type TemplateFunction } from "../function.ts";
 import { cryptoFunctions } from "./crypto.ts";
 import { dictionaryFunctions } from "./dictionaries.ts";
 import { documentFunctions } from "./documents.ts";
 import { durationFunctions } from "./durations.ts";
 import { encodingFunctions } from "./encodings.ts";
-import type { Family } from "./family.ts";
 import { inspectionFunctions } from "./inspection.ts";
 import { letterCaseFunctions } from "./letter-case.ts";
 import { listFunctions } from "./lists.ts";
@@ -16,9 +15,7 @@ import { stringFunctions } from "./strings.ts";
 import { timeFunctions } from "./times.ts";
 import { urlFunctions } from "./urls.ts";
 
-export { parseYaml, YamlError } from "./parse-yaml.ts";
-
-/** The Sprig and Helm functions. Sprig's `slice` takes the place of Go's. */
+/** The Sprig and Helm functions. */
 export function libraryFunctions(): Family {
   return {
     ...cryptoFunctions(),
@@ -38,5 +35,5 @@ export function libraryFunctions(): Family {
     ...urlFunctions(),
     include: fixed(["string", "any"], ([name, dot], context) => context.include(name, dot)),
     tpl: fixed(["string", "any"], ([source, dot], context) => context.tpl(source, dot)),
-  };
+  }));
 }
