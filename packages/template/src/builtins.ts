@@ -14,14 +14,16 @@ export interface Accessor extends TemplateFunction {
 }
 
 /** Adds Go's own functions. Sprig's `slice` handles only lists, so Go's is kept for strings. */
-export function withBuiltins(library: ReadonlyMap<string, TemplateFunction>): Map<string, TemplateFunction> {
-  const sliceList = library.get("slice");
+export function withBuiltins(
+  library: Readonly<Record<string, TemplateFunction>>,
+): Map<string, TemplateFunction> {
+  const sliceList = library["slice"];
   const slice = variadic(["any"], "any", ([item, ...bounds], context) =>
     typeof item === "string" || !sliceList
       ? sliceString(item, bounds)
       : sliceList.call(context, [item, ...bounds]),
   );
-  return new Map([...Object.entries(builtinFunctions()), ...library, ["slice", slice]]);
+  return new Map(Object.entries({ ...builtinFunctions(), ...library, slice }));
 }
 
 function builtinFunctions(): Record<string, TemplateFunction> {
