@@ -1,4 +1,4 @@
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { loadConnection } from "@keelson/client";
 import {
   buildManifests,

@@ -21,11 +21,11 @@ function run(seconds: number, peer: { answers: boolean; busy?: boolean }) {
 }
 
 test("a peer that says nothing is pinged, then given up", () => {
-  expect(run(30, { answers: false })).toEqual(["ping at 4", "silent at 11"]);
+  expect(run(30, { answers: false })).toEqual(["ping at 2", "silent at 11"]);
 });
 
 test("a peer that answers pings is kept", () => {
-  expect(run(15, { answers: true })).toEqual(["ping at 4", "ping at 9", "ping at 14"]);
+  expect(run(15, { answers: true })).toEqual([2, 5, 8, 11, 14].map((at) => `ping at ${at}`));
 });
 
 test("a peer that keeps sending is not pinged", () => {

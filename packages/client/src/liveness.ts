@@ -1,7 +1,8 @@
 import type { Timer } from "@keelson/core";
 
-const PING_AFTER_SECONDS = 4;
-const DOUBT_AFTER_SECONDS = 6;
+const PING_AFTER_SECONDS = 2;
+/** Under the 5 s that a Lease renewal may take, so that its retry goes to a new connection. */
+const DOUBT_AFTER_SECONDS = 4;
 export const SILENCE_LIMIT_SECONDS = 11;
 
 /**
