@@ -16,26 +16,24 @@ import { timeFunctions } from "./times.ts";
 import { urlFunctions } from "./urls.ts";
 
 /** The Sprig and Helm functions. */
-export function libraryFunctions(): Map<string, TemplateFunction> {
-  return new Map(
-    Object.entries({
-      ...cryptoFunctions(),
-      ...dictionaryFunctions(),
-      ...documentFunctions(),
-      ...durationFunctions(),
-      ...encodingFunctions(),
-      ...inspectionFunctions(),
-      ...letterCaseFunctions(),
-      ...listFunctions(),
-      ...numberFunctions(),
-      ...pathFunctions(),
-      ...regexFunctions(),
-      ...semverFunctions(),
-      ...stringFunctions(),
-      ...timeFunctions(),
-      ...urlFunctions(),
-      include: fixed(["string", "any"], ([name, dot], context) => context.include(name, dot)),
-      tpl: fixed(["string", "any"], ([source, dot], context) => context.tpl(source, dot)),
-    }),
-  );
+export function libraryFunctions(): Record<string, TemplateFunction> {
+  return {
+    ...cryptoFunctions(),
+    ...dictionaryFunctions(),
+    ...documentFunctions(),
+    ...durationFunctions(),
+    ...encodingFunctions(),
+    ...inspectionFunctions(),
+    ...letterCaseFunctions(),
+    ...listFunctions(),
+    ...numberFunctions(),
+    ...pathFunctions(),
+    ...regexFunctions(),
+    ...semverFunctions(),
+    ...stringFunctions(),
+    ...timeFunctions(),
+    ...urlFunctions(),
+    include: fixed(["string", "any"], ([name, dot], context) => context.include(name, dot)),
+    tpl: fixed(["string", "any"], ([source, dot], context) => context.tpl(source, dot)),
+  };
 }

@@ -1,6 +1,7 @@
-import { Composer, isAlias, isMap, isScalar, Parser } from "yaml";
+import { Composer, isAlias, isMap, isScalar } from "yaml";
 import type { ParsedNode, Scalar, YAMLMap } from "yaml";
 import { resolvePlainScalar, shortestFloat, type YamlScalar } from "./yaml-scalars.ts";
+import { yamlTokens } from "./yaml-tokens.ts";
 
 const maxDepth = 200;
 /** How much aliases may add to a document: a node counts 16, and a character 1. */
@@ -25,7 +26,7 @@ export class YamlError extends Error {
 export function parseYaml(text: string): unknown {
   const reader = new DocumentReader(text);
   const composer = new Composer({ schema: "failsafe", uniqueKeys: false, resolveKnownTags: false });
-  const [document] = composer.compose(new Parser().parse(text));
+  const [document] = composer.compose(yamlTokens(text));
   const error = document?.errors[0];
   if (error) throw reader.error(error.pos[0], error.code.toLowerCase().replaceAll("_", " "));
   return reader.read(document?.contents ?? null, 0);
