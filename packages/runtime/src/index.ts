@@ -11,6 +11,8 @@ export { type LeaderElection, Manager, type ManagerOptions } from "./manager.ts"
 export { LeadershipLostError } from "./election/term.ts";
 export { type LoopMeter, LoopMetrics } from "./metrics/loop-metrics.ts";
 export { countRequests } from "./metrics/request-metrics.ts";
-export { PAUSED_ANNOTATION } from "./pass/pause.ts";
+export { isPaused, PAUSED_ANNOTATION } from "./pass/pause.ts";
 export { Redactor } from "./pass/redactor.ts";
 export type { PassOutcome } from "./pass/status-draft.ts";
+export { appliedValues, type FieldSet } from "./children/applied-values.ts";
+export { truncate } from "./pass/failure.ts";

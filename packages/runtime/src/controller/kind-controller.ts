@@ -17,7 +17,7 @@ import { hasFinalizer } from "@keelson/finalizers";
 import type { Mirror } from "../cache/mirror.ts";
 import { parentKey } from "../children/ownership.ts";
 import type { Attempt } from "../loop/attempt.ts";
-import { type Activity, ControlLoop } from "../loop/control-loop.ts";
+import { type Activity, ControlLoop, type EnqueueOptions } from "../loop/control-loop.ts";
 import { Failure } from "../pass/failure.ts";
 import { PassRunner } from "../pass/pass-runner.ts";
 import { Pass } from "../pass/pass.ts";
@@ -101,6 +101,11 @@ export class KindController implements RunningController {
   /** From the cache. */
   get(ref: ObjectRef): Stored | undefined {
     return this.#objects.get(ref);
+  }
+
+  /** Asks for a pass, for a reason that the controller cannot see by itself. */
+  enqueue(key: string, options?: EnqueueOptions): void {
+    this.#loop.enqueue(key, { type: "requeue" }, options);
   }
 
   /** One pass now, never alongside a worker's pass over the same object. */
