@@ -94,5 +94,5 @@ export type TargetRef = z.infer<typeof targetRef>;
 export type SourceRef = z.infer<typeof sourceRef>;
 
 export function accountOf({ metadata, spec }: PatchObject): { namespace: string; name: string } {
-  return { namespace: metadata.namespace ?? "", name: spec.serviceAccountRef.name || "default" };
+  return { namespace: metadata.namespace ?? "", name: spec?.serviceAccountRef?.name || "default" };
 }

@@ -1,0 +1,1 @@
+export { AccountError, type AccountOptions, ServiceAccountIdentity } from "./service-account.ts";
