@@ -21,6 +21,8 @@ function onText(change: (text: string) => string): TemplateFunction {
 }
 
 function camelCase(text: string): string {
+  // Sprig doubles the last character of a text that has no word.
+  if (/^[-_\p{White_Space}]+$/u.test(text)) return text + text.slice(-1);
   const parts = text.split(/([-_\p{White_Space}]+)/u);
   return parts
     .map((part, index) => {

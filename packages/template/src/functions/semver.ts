@@ -161,10 +161,10 @@ function matchesConstraint(constraint: string, version: Version): boolean {
         throw new Error("improper constraint");
       return terms;
     });
-  // A prerelease matches only where every term names one. An exact `!=` takes any version.
-  const admits = (term: RegExpExecArray): boolean =>
-    version.prerelease === "" || term[5] !== undefined || (term[1] === "!=" && /^\d/.test(term[4] ?? ""));
-  return alternatives.some((terms) => terms.every((term) => admits(term) && satisfies(version, term)));
+  // A prerelease matches only an alternative that names one.
+  return alternatives
+    .filter((terms) => version.prerelease === "" || terms.some((term) => term[5] !== undefined))
+    .some((terms) => terms.every((term) => satisfies(version, term)));
 }
 
 export function semverFunctions(): Family {
