@@ -1,0 +1,67 @@
+import { defineOperator, type Logger, type PolicyRule, toMilliseconds } from "@keelson/operator";
+import { OpenApiModels } from "@keelson/patch";
+import { z } from "zod";
+import { injection } from "./admission/inject.ts";
+import { defaulting, validating } from "./admission/patch-webhooks.ts";
+import { accountPolicy } from "./admission/policy.ts";
+import { upstreamDefaults, upstreamFlags } from "./compatibility.ts";
+import { createPatchController } from "./enforcement/index.ts";
+import { preview } from "./preview/command.ts";
+
+const TOKEN_LIFETIME = "1h";
+
+const config = z.object({
+  enableWebhooks: z
+    .string()
+    .default("true")
+    .describe('exactly "false" turns off injection and the webhooks for Patches')
+    .transform((text) => text !== "false"),
+  enableInjectionLookup: z
+    .boolean()
+    .default(false)
+    .describe("in the manifests, grant the impersonation that lookup needs in injection"),
+  checkServiceAccountUse: z
+    .boolean()
+    .default(true)
+    .describe("in the manifests, refuse a Patch whose author may not use its account; false only warns"),
+  serviceAccountTokenExpirationDuration: z
+    .string()
+    .default(TOKEN_LIFETIME)
+    .describe("how long the tokens of Patches' accounts last"),
+});
+
+const IMPERSONATE: readonly PolicyRule[] = [
+  { apiGroups: [""], resources: ["users", "groups", "serviceaccounts"], verbs: ["impersonate"] },
+  // A user's extras have any names, and RBAC has no `userextras/*`.
+  { apiGroups: ["authentication.k8s.io"], resources: ["*"], verbs: ["impersonate"] },
+];
+
+function lifetimeOf(text: string, log: Logger): number {
+  try {
+    return toMilliseconds(text);
+  } catch {
+    log.warn(
+      `SERVICE_ACCOUNT_TOKEN_EXPIRATION_DURATION is not a duration such as 30m: using ${TOKEN_LIFETIME}`,
+    );
+    return toMilliseconds(TOKEN_LIFETIME);
+  }
+}
+
+export const operator = defineOperator({
+  name: "patch-operator",
+  version: "0.1.0",
+  config,
+  controllers: [createPatchController(({ tokenLifetime }: { tokenLifetime: number }) => ({ tokenLifetime }))],
+  webhooks: ({ enableWebhooks }) => (enableWebhooks ? [defaulting, validating, injection] : []),
+  rules: ({ enableWebhooks, enableInjectionLookup }) =>
+    enableWebhooks && enableInjectionLookup ? IMPERSONATE : [],
+  manifests: ({ config: { checkServiceAccountUse } }) =>
+    accountPolicy({ isEnforced: checkServiceAccountUse }),
+  commands: [preview],
+  defaults: upstreamDefaults,
+  foreignFlags: upstreamFlags,
+  setup: ({ serviceAccountTokenExpirationDuration }, { client, log }) => ({
+    tokenLifetime: lifetimeOf(serviceAccountTokenExpirationDuration, log),
+    models: new OpenApiModels(client),
+  }),
+});

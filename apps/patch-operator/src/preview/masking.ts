@@ -1,0 +1,46 @@
+import { isRecord, isSameKind, type Kind, Secret, stringifyJson } from "@keelson/operator";
+import type { Redactor } from "@keelson/runtime";
+import type { Change } from "./changes.ts";
+
+interface Masking {
+  /** Has seen all that the entry read. */
+  redactor: Redactor;
+  kind: Kind;
+  template: string;
+}
+
+/** Whether the template has this text as a word or phrase, and not by chance inside a longer one. */
+function spellsOut(template: string, text: string): boolean {
+  const escaped = text.replaceAll(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  return template.includes(text) && new RegExp(`(?<!\\w)${escaped}(?!\\w)`).test(template);
+}
+
+/**
+ * One line of a diff.
+ *
+ * A template can cut, hash or encode a Secret's value, and a target may hold an older one, so searching for known
+ * values is not enough. Once an entry has read a Secret, only values that its template spells out are shown.
+ */
+export function showMasked({ sign, path, value }: Change, { redactor, kind, template }: Masking): string {
+  if (redactor.isEmpty) return `${sign} ${path}: ${stringifyJson(value)}`;
+  const isSecretData = isSameKind(kind, Secret) && /^\/data(\/|$)/.test(path);
+  // Actions are left out, or `index . 1` would pass for the value 1.
+  const literal = template.replaceAll(/\{\{.*?\}\}/gs, "\0");
+  const show = (part: unknown): string => {
+    if (Array.isArray(part)) return `[${part.map(show).join(",")}]`;
+    if (isRecord(part)) {
+      const fields = Object.entries(part).map(
+        ([key, field]) => `${JSON.stringify(redactor.scrub(key))}:${show(field)}`,
+      );
+      return `{${fields.join(",")}}`;
+    }
+    const text = String(part);
+    const isPublic = !isSecretData && spellsOut(literal, text) && redactor.scrub(text) === text;
+    return isPublic ? stringifyJson(part) : "[redacted]";
+  };
+  const keys = path.split("/").map((step) => {
+    const key = step.replaceAll("~1", "/").replaceAll("~0", "~");
+    return redactor.scrub(key) === key ? step : "[redacted]";
+  });
+  return `${sign} ${keys.join("/")}: ${show(value)}`;
+}

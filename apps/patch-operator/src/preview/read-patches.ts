@@ -1,0 +1,62 @@
+import { readFile } from "node:fs/promises";
+import { buffer } from "node:stream/consumers";
+import { ConfigurationError, isRecord, type KubeObject, messageOf } from "@keelson/operator";
+import { parseYaml } from "@keelson/template";
+import { parseAllDocuments } from "yaml";
+import { Patch, type PatchObject } from "../resource.ts";
+
+async function readText(path: string): Promise<string> {
+  const bytes = path === "-" ? await buffer(process.stdin) : await readFile(path);
+  return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+}
+
+/** Errors give a position and never the text, since the file may hold Secrets too. */
+function documentsIn(text: string): unknown[] {
+  const documents = parseAllDocuments(text, { schema: "failsafe", uniqueKeys: false });
+  return documents.map(({ errors: [error], range }, index) => {
+    if (error)
+      throw new Error(`invalid YAML at line ${error.linePos?.[0].line}, column ${error.linePos?.[0].col}`);
+    // Read again, for scalars as Kubernetes takes them.
+    return parseYaml(text.slice(documents[index - 1]?.range[2] ?? 0, range[2]));
+  });
+}
+
+function patchesIn(document: unknown): KubeObject[] {
+  if (!isRecord(document)) return [];
+  if (Array.isArray(document.items)) return document.items.flatMap(patchesIn);
+  if (document.kind !== Patch.kind) return [];
+  if (document.apiVersion !== Patch.apiVersion)
+    throw new Error(`a Patch needs "apiVersion: ${Patch.apiVersion}"`);
+  return [document];
+}
+
+/** The API server drops null fields before it validates. */
+function withoutNulls(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withoutNulls);
+  if (!isRecord(value)) return value;
+  const fields = Object.entries(value).filter(([, field]) => field !== null);
+  return Object.fromEntries(fields.map(([key, field]) => [key, withoutNulls(field)]));
+}
+
+/** The Patches in a file, or in standard input for `-`. Other kinds are passed over. */
+export async function readPatches(path: string, namespace: string): Promise<PatchObject[]> {
+  const patches: PatchObject[] = [];
+  try {
+    for (const { metadata, ...rest } of documentsIn(await readText(path))
+      .map(withoutNulls)
+      .flatMap(patchesIn)) {
+      if (!metadata?.name) throw new Error("a Patch needs metadata.name");
+      const object = {
+        spec: {},
+        ...rest,
+        metadata: { ...metadata, namespace: metadata.namespace || namespace },
+      };
+      patches.push((await Patch.validate?.(object)) as PatchObject);
+    }
+    if (patches.length === 0) throw new Error("it holds no Patch");
+  } catch (cause) {
+    const source = path === "-" ? "standard input" : path;
+    throw new ConfigurationError(`Cannot read ${source}: ${messageOf(cause)}`, { cause });
+  }
+  return patches;
+}
