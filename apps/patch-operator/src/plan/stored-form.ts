@@ -1,4 +1,11 @@
-import { compareQuantities, getField, isRecord, jsonEqual, type Kind } from "@keelson/operator";
+import {
+  compareQuantities,
+  getField,
+  isRecord,
+  jsonEqual,
+  type Kind,
+  parseQuantity,
+} from "@keelson/operator";
 
 const QUANTITY_MAPS = new Set([
   "limits",
@@ -38,7 +45,7 @@ function isDropped(key: string, value: unknown): boolean {
 function isSameQuantity(wanted: unknown, stored: unknown): boolean {
   if (typeof stored !== "string" || (typeof wanted !== "string" && typeof wanted !== "number")) return false;
   try {
-    return compareQuantities(String(wanted), stored) === 0;
+    return compareQuantities(parseQuantity(wanted), parseQuantity(stored)) === 0;
   } catch {
     return false;
   }
