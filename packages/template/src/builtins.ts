@@ -126,6 +126,7 @@ function escaper(escape: (rune: string, code: number | undefined) => string): Te
       args.map((arg) => arg ?? "<no value>"),
       budget,
     );
+    budget.step(bytes.length / 4);
     budget.allocate(bytes.length * ESCAPE_GROWTH);
     return escapeRunes(bytes, escape);
   });

@@ -90,7 +90,11 @@ class Invocation {
     const cells = node.pipeline.variables.map((name) => this.#evaluator.variable(name, node.offset));
     const [itemCell, keyCell] = cells.toReversed();
     const mark = this.#scope.mark();
-    if (isMap(collection)) run.budget.step(collection.size);
+    if (isMap(collection)) {
+      // Sorting compares every key, even if the loop ends early.
+      run.budget.step(collection.size);
+      run.chargeReading(collection.keys());
+    }
     let empty = true;
     for (const [key, item] of iterate(collection, node)) {
       empty = false;

@@ -49,6 +49,7 @@ function formatNested(value: Value, directive: Directive, budget: Budget, depth:
   const { goSyntax } = directive;
   if (value === null) return goSyntax ? "interface {}(nil)" : "<nil>";
   if (!Array.isArray(value) && !isMap(value)) {
+    budget.step(extraSteps(value, directive));
     const text = formatScalar(value, directive) ?? badVerb(value, directive, budget);
     budget.allocate(text.length);
     return text;
@@ -59,6 +60,13 @@ function formatNested(value: Value, directive: Directive, budget: Budget, depth:
     : value.map(nested);
   if (goSyntax) return `${typeName(value)}{${items.join(", ")}}`;
   return `${isMap(value) ? "map" : ""}[${items.join(" ")}]`;
+}
+
+/** Escaping works byte by byte, and exact rounding needs big integers. Both are charged first. */
+function extraSteps(value: Value, { verb, goSyntax, space, precision }: Directive): number {
+  if (typeof value === "number") return verb === "v" && precision === undefined ? 0 : 32;
+  if (typeof value !== "string" || !(goSyntax || "qxX".includes(verb))) return 0;
+  return space ? value.length * 2 : value.length / 4;
 }
 
 class FormatReader {
@@ -101,7 +109,6 @@ class FormatReader {
   }
 
   #directive(): Directive {
-    this.#reordered = false;
     this.#badIndex = false;
     const flags = this.#take(/[#0+\- ]*/y);
     const directive: Directive = {
@@ -121,7 +128,7 @@ class FormatReader {
     const ahead = this.#format.slice(this.#position, this.#position + 4);
     directive.verb = ahead.slice(0, measureRunes(ahead, 1).length);
     this.#position += directive.verb.length;
-    if (directive.verb !== "v") return directive;
+    if (directive.verb !== "v" && directive.verb !== "w") return directive;
     return { ...directive, goSyntax: flags.includes("#"), sharp: false, plus: false };
   }
 

@@ -39,13 +39,18 @@ export class Run {
     return setImmediate();
   }
 
+  /** Charges for the length of each string. */
+  chargeReading(values: Iterable<Value>): void {
+    for (const value of values) {
+      if (typeof value === "string") this.budget.step(value.length / BYTES_PER_STEP);
+    }
+  }
+
   async call(callee: TemplateFunction, args: Value[], context: CallContext, site: CallSite): Promise<Value> {
     try {
       await this.tick();
       if ("free" in callee) return await callee.call(context, args);
-      for (const arg of args) {
-        if (typeof arg === "string") this.budget.step(arg.length / BYTES_PER_STEP);
-      }
+      this.chargeReading(args);
       const result = await callee.call(context, args);
       this.#chargeResult(result, args);
       return result;
