@@ -59,6 +59,13 @@ export class RenderBudget implements Budget {
     }
   };
 
+  /** One call cannot be interrupted, so what it is given is bounded too. */
+  checkArgument(bytes: number): void {
+    if (bytes > this.#limits.maxOutputBytes) {
+      throw new LimitError(`an argument of more than ${this.#limits.maxOutputBytes} bytes (maxOutputBytes)`);
+    }
+  }
+
   readonly visit = (depth: number): void => {
     if (depth > MAX_VALUE_DEPTH) {
       throw new LimitError(`a value holds itself, or is nested more than ${MAX_VALUE_DEPTH} deep`);

@@ -50,6 +50,7 @@ export class Run {
     try {
       await this.tick();
       if ("free" in callee) return await callee.call(context, args);
+      for (const arg of args) if (typeof arg === "string") this.budget.checkArgument(arg.length);
       this.chargeReading(args);
       const result = await callee.call(context, args);
       this.#chargeResult(result, args);
