@@ -19,6 +19,7 @@ import {
 } from "@keelson/runtime";
 import { INHERITED_FINALIZER, Patch, type PatchObject } from "../resource.ts";
 import { Accounts } from "./accounts.ts";
+import { Rivals } from "./rival.ts";
 import type { Shared } from "./running-entry.ts";
 import { RunningPatch } from "./running-patch.ts";
 import { draftStatus, newSetupFailures } from "./status.ts";
@@ -41,7 +42,12 @@ export class PatchController implements RunningController {
 
   constructor(host: ControllerHost, { tokenLifetime, resync }: { tokenLifetime?: Duration; resync: number }) {
     const { caches, clock, selector } = host;
-    this.#shared = { host, tasks: new Tasks(host), models: new OpenApiModels(caches.client, { clock }) };
+    this.#shared = {
+      host,
+      tasks: new Tasks(host),
+      rivals: new Rivals(),
+      models: new OpenApiModels(caches.client, { clock }),
+    };
     this.#resync = resync;
     this.#accounts = new Accounts(host, tokenLifetime);
     this.#recorder = host.events.recorder("patch_controller");

@@ -30,6 +30,7 @@ import {
 } from "../plan/index.ts";
 import type { PatchEntry } from "../resource.ts";
 import type { Account } from "./accounts.ts";
+import type { Rivals } from "./rival.ts";
 import { SourceTracker } from "./source-tracker.ts";
 import { type EntryReport, statusKeyOf } from "./status.ts";
 import { Target } from "./target.ts";
@@ -43,6 +44,7 @@ export interface Shared {
   host: ControllerHost;
   tasks: Tasks;
   models: OpenApiModels;
+  rivals: Rivals;
 }
 
 export interface EntryOptions extends Shared {
@@ -217,12 +219,13 @@ export class RunningEntry {
     if (!known) return;
     this.#targets.delete(key);
     known.task.close();
+    this.#options.rivals.forget(known.target.uid);
     for (const tracker of this.#trackers.values()) tracker.forget(key);
     this.#conclude(known.target, undefined);
   }
 
   async #enforce(entry: PreparedEntry, target: Target, attempt: Attempt): Promise<Outcome> {
-    const { host, account, models, patch, name } = this.#options;
+    const { host, account, models, rivals, patch, name } = this.#options;
     const key = keyOf(target.ref);
     const isCurrent = (): boolean => this.#targets.get(key)?.target === target;
     const checkCurrent = (): void => {
@@ -233,6 +236,7 @@ export class RunningEntry {
       const { problem, recheckAfter } = await target.enforce({
         entry,
         models,
+        rivals,
         redactor,
         client: account.identity.client,
         fieldManager: fieldManagerOf(patch, name),

@@ -19,7 +19,7 @@ import {
   type SourceReader,
   type Write,
 } from "../plan/index.ts";
-import { describeRival } from "./rival.ts";
+import type { Rivals } from "./rival.ts";
 import { WriteBudget } from "./write-budget.ts";
 
 /** A template may need a few steps, each building on the last. */
@@ -31,6 +31,7 @@ export const NOT_CONVERGING =
 export interface TargetContext extends PlanContext {
   entry: PreparedEntry;
   read: SourceReader;
+  rivals: Rivals;
   checkWrite: () => void;
   now: () => number;
 }
@@ -95,7 +96,7 @@ export class Target {
     else {
       const delay = this.#budget.delay(now());
       if (delay > 0) {
-        const rival = describeRival(object, plan.replaces, context.fieldManager);
+        const rival = context.rivals.describe(object, plan.replaces, context.fieldManager);
         this.#fight = `The target keeps being changed by ${rival}, so writes are slowed down`;
         return { problem: this.#fight, recheckAfter: delay };
       }
@@ -158,6 +159,7 @@ export class Target {
     try {
       const written = await client.patch(entry.kind, this.ref, request, { fieldManager, signal, beforeSend });
       this.#see(written);
+      context.rivals.noteWrite(written, fieldManager);
       this.#echo = { version: written.metadata.resourceVersion, sources: this.#sources ?? "" };
       return written;
     } catch (error) {
