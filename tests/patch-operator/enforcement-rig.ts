@@ -35,7 +35,7 @@ export function asAccounts(intercept: Intercept) {
     new Proxy(client, {
       get(target, name: keyof Client) {
         if (name === "as") return (identity: Identity) => wrap(target.as(identity), true);
-        const call = (target[name] as (...args: unknown[]) => unknown).bind(target);
+        const call = (target[name] as (...args: unknown[]) => Promise<object>).bind(target);
         return isAccount ? (...args: unknown[]) => intercept(name, args, () => call(...args)) : call;
       },
     });
