@@ -2,14 +2,13 @@
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { Agent, request } from "node:https";
-import { type AddressInfo, createServer } from "node:net";
 import { availableParallelism, cpus, loadavg } from "node:os";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createClient, loadConnection } from "@keelson/client";
 import { startControlPlane } from "@keelson/control-plane";
 import { type Client, LimitRange, MutatingWebhookConfiguration, Namespace, Pod } from "@keelson/core";
-import { deploy } from "./pod.ts";
+import { deploy, freePort } from "./pod.ts";
 
 const RATE = 200;
 const SECONDS = 5;
@@ -18,14 +17,6 @@ const TARGET_P99 = 10;
 const PATIENCE = 20_000;
 const NAME = "clusterresourceoverrides.admission.autoscaling.openshift.io";
 const namespace = "bench";
-
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
-}
 
 /** Gives a pod of three containers as the API server defaults it, and turns on all four rules. */
 async function prepare(admin: Client): Promise<Pod> {

@@ -5,6 +5,7 @@ import { createClient, loadConnection } from "@keelson/client";
 import { startControlPlane } from "@keelson/control-plane";
 import { type Client, ConfigMap, Namespace } from "@keelson/core";
 import { deploy, type Pod } from "./pod.ts";
+import { times } from "./times.ts";
 
 const MB = 1e6;
 const TARGET_GROWTH = 20 * MB;
@@ -12,18 +13,9 @@ const GREETINGS = 100;
 const SOURCES = 10;
 const STRANGERS = 1000;
 const STRANGER_BYTES = 100_000;
-const WRITERS = 4;
 const PATIENCE = 120_000;
 
 type Style = "plain" | "kubectl apply";
-
-async function times(count: number, action: (index: number) => Promise<unknown>): Promise<void> {
-  const indexes = Array.from({ length: count }).keys();
-  const writer = async (): Promise<void> => {
-    for (const index of indexes) await action(index);
-  };
-  await Promise.all(Array.from({ length: WRITERS }, writer));
-}
 
 function createStrangers(admin: Client, style: Style): Promise<void> {
   return times(STRANGERS, (index) => {

@@ -1,18 +1,20 @@
 import { messageOf, whenAborted } from "@keelson/core";
 import { hello } from "./demo/hello.ts";
+import { patch } from "./demo/patch.ts";
 import { resourceOverride } from "./demo/resource-override.ts";
 import { type Demo, Stage } from "./demo/stage.ts";
 
 const demos = new Map<string, Demo>([
   ["hello", hello],
+  ["patch", patch],
   ["resource-override", resourceOverride],
 ]);
 
-async function perform(demo: Demo, signal: AbortSignal): Promise<void> {
+async function perform(demo: Demo, isLast: boolean, signal: AbortSignal): Promise<void> {
   const stage = await Stage.open(demo.app, signal);
   try {
     await demo.play(stage);
-    if (!process.stdout.isTTY) return;
+    if (!isLast || !process.stdout.isTTY) return;
     stage.say("The operator is still running. Try it yourself:");
     console.log(stage.access);
     await Promise.race([whenAborted(signal), stage.ended]);
@@ -21,13 +23,14 @@ async function perform(demo: Demo, signal: AbortSignal): Promise<void> {
   }
 }
 
-const [name = "hello", ...extra] = process.argv.slice(2);
+const names = process.argv.length > 2 ? process.argv.slice(2) : [...demos.keys()];
 const interrupt = new AbortController();
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => interrupt.abort());
 try {
-  const demo = demos.get(name);
-  if (!demo || extra.length > 0) throw new Error(`Usage: ./run demo [${[...demos.keys()].join("|")}]`);
-  await perform(demo, interrupt.signal);
+  const chosen = names.flatMap((name) => demos.get(name) ?? []);
+  if (chosen.length < names.length) throw new Error(`Usage: ./run demo [${[...demos.keys()].join("|")}]...`);
+  for (const [index, demo] of chosen.entries())
+    await perform(demo, index === chosen.length - 1, interrupt.signal);
 } catch (error) {
   if (!interrupt.signal.aborted) console.error(messageOf(error));
   process.exitCode = interrupt.signal.aborted ? 130 : 1;

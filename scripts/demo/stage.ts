@@ -23,6 +23,7 @@ export class Stage {
   readonly #operator: ChildProcess;
   readonly #kubectl: string;
   readonly #signal: AbortSignal;
+  readonly #app: string;
   #kubeconfig = "";
 
   static async open(app: string, signal: AbortSignal): Promise<Stage> {
@@ -38,14 +39,14 @@ export class Stage {
   }
 
   private constructor(app: string, kubectl: string, signal: AbortSignal) {
+    this.#app = app;
     this.#kubectl = kubectl;
     this.#signal = signal;
     this.say(`Running ${app} against a local etcd and kube-apiserver.`);
     showCommand([app, "dev"]);
-    const main = join(import.meta.dirname, "../../apps", app, "src/main.ts");
     const node = ["--conditions=@keelson/source", `--import=${import.meta.resolve("./stop-with-parent.ts")}`];
     // Detached, or Ctrl-C would reach it twice and cut its shutdown short.
-    this.#operator = spawn(process.execPath, [...node, main, "dev", "--log-format=pretty"], {
+    this.#operator = spawn(process.execPath, [...node, mainOf(app), "dev", "--log-format=pretty"], {
       stdio: ["ignore", "pipe", "pipe", "ipc"],
       detached: true,
     });
@@ -65,9 +66,20 @@ export class Stage {
     console.log((await this.#run(args, input)).trimEnd());
   }
 
+  /** As `kubectl`, for one of the app's own commands. */
+  async app(args: readonly string[], input?: string): Promise<void> {
+    showCommand([this.#app, ...args], input);
+    const running = execute(process.execPath, ["--conditions=@keelson/source", mainOf(this.#app), ...args], {
+      env: { HOME: dirname(this.#kubeconfig), KUBECONFIG: this.#kubeconfig },
+      signal: this.#signal,
+    });
+    running.child.stdin?.end(input);
+    console.log((await running).stdout.trimEnd());
+  }
+
   /** Runs `kubectl wait` without showing it. */
-  async waitFor(object: string, condition: string): Promise<void> {
-    await this.#run(["wait", object, `--for=${condition}`, "--timeout=60s"]);
+  async waitFor(object: string, condition: string, ...flags: string[]): Promise<void> {
+    await this.#run(["wait", object, `--for=${condition}`, "--timeout=60s", ...flags]);
   }
 
   async close(): Promise<void> {
@@ -100,6 +112,10 @@ export class Stage {
     running.child.stdin?.end(input);
     return (await running).stdout;
   }
+}
+
+function mainOf(app: string): string {
+  return join(import.meta.dirname, "../../apps", app, "src/main.ts");
 }
 
 function showCommand(words: readonly string[], input?: string): void {

@@ -58,7 +58,7 @@ test("dev interrupted while it starts ends cleanly", async () => {
   expect(await readdir(folder)).toEqual([]);
 });
 
-test("the demo shows a repair and, with no terminal, ends", async () => {
+test("the demo plays every app and, with no terminal, ends", async () => {
   const folder = await scratchFolder();
   const { code, stdout, stderr } = await runProgram(demo, [], { env: { TMPDIR: folder } });
   expect({ code, stderr }).toEqual({ code: 0, stderr: [] });
@@ -68,8 +68,10 @@ test("the demo shows a repair and, with no terminal, ends", async () => {
     "Hello, World!",
     "Hello, World!",
   ]);
+  expect(stdout).toContain('  + /data/ca: "first"');
+  expect(stdout).toContain('{"ca":"second","port":"8443"}');
   expect(await readdir(folder)).toEqual([]);
-});
+}, 240_000);
 
 test("an unknown demo lists the known ones", async () => {
   expect(await runProgram(demo, ["nope"])).toMatchObject({

@@ -3,7 +3,9 @@ import {
   type Client,
   defineMutatingWebhook,
   deny,
+  findCause,
   getField,
+  isApiError,
   isRecord,
   type UntypedKind,
   type UserInfo,
@@ -54,12 +56,12 @@ function asRequester(client: Client, { username, groups, extra }: UserInfo): Cli
 
 /** A template's own words, such as those of `required`, are passed on unless they could quote a Secret. */
 function explain(error: unknown, redactor: Redactor): string {
-  const text =
-    error instanceof TemplateError && redactor.isEmpty ? error.message : describeFailure(error, redactor);
-  const hint = text.includes("cannot impersonate")
-    ? '. Install with "manifests --enable-injection-lookup"'
-    : "";
-  return `${TEMPLATE}: ${text}${hint}`;
+  if (findCause(error, isApiError)?.serverMessage.includes("cannot impersonate resource")) {
+    return 'lookup needs the operator to impersonate you: install it with "manifests --enable-injection-lookup"';
+  }
+  return error instanceof TemplateError && redactor.isEmpty
+    ? error.message
+    : describeFailure(error, redactor);
 }
 
 export const injection = defineMutatingWebhook({
@@ -87,7 +89,7 @@ export const injection = defineMutatingWebhook({
       ctx.replace(result as Incoming);
       return undefined;
     } catch (error) {
-      return deny(explain(error, redactor), { code: 500 });
+      return deny(`${TEMPLATE}: ${explain(error, redactor)}`, { code: 500 });
     }
   },
 });

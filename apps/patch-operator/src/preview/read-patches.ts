@@ -7,7 +7,8 @@ import { Patch, type PatchObject } from "../resource.ts";
 
 async function readText(path: string): Promise<string> {
   const bytes = path === "-" ? await buffer(process.stdin) : await readFile(path);
-  return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  // The parser does not take a lone CR for a line break, though YAML does.
+  return new TextDecoder("utf-8", { fatal: true }).decode(bytes).replaceAll(/\r\n?/g, "\n");
 }
 
 /** Errors give a position and never the text, since the file may hold Secrets too. */
@@ -53,7 +54,7 @@ export async function readPatches(path: string, namespace: string): Promise<Patc
       };
       patches.push((await Patch.validate?.(object)) as PatchObject);
     }
-    if (patches.length === 0) throw new Error("it holds no Patch");
+    if (patches.length === 0) throw new Error('it holds no Patch: no document has "kind: Patch"');
   } catch (cause) {
     const source = path === "-" ? "standard input" : path;
     throw new ConfigurationError(`Cannot read ${source}: ${messageOf(cause)}`, { cause });
