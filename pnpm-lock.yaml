@@ -237,6 +237,33 @@ importers:
         specifier: ^4.6.7
         version: 4.6.7
 
+  apps/patch-operator:
+    dependencies:
+      '@keelson/client':
+        specifier: workspace:^
+        version: link:../../packages/client
+      '@keelson/informers':
+        specifier: workspace:^
+        version: link:../../packages/informers
+      '@keelson/operator':
+        specifier: workspace:^
+        version: link:../../packages/operator
+      '@keelson/patch':
+        specifier: workspace:^
+        version: link:../../packages/patch
+      '@keelson/runtime':
+        specifier: workspace:^
+        version: link:../../packages/runtime
+      '@keelson/template':
+        specifier: workspace:^
+        version: link:../../packages/template
+      yaml:
+        specifier: ^2.9.1
+        version: 2.9.1
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+
   apps/resource-override-operator:
     dependencies:
       '@keelson/operator':
@@ -375,6 +402,15 @@ importers:
         specifier: workspace:^
         version: link:../core
 
+  packages/template:
+    dependencies:
+      re2js:
+        specifier: ^2.12.0
+        version: 2.12.0
+      yaml:
+        specifier: ^2.9.1
+        version: 2.9.1
+
   packages/testing:
     dependencies:
       '@keelson/core':
@@ -440,6 +476,9 @@ importers:
       '@keelson/status-updater':
         specifier: workspace:^
         version: link:../packages/status-updater
+      '@keelson/template':
+        specifier: workspace:^
+        version: link:../packages/template
       '@keelson/testing':
         specifier: workspace:^
         version: link:../packages/testing
@@ -1966,6 +2005,10 @@ packages:
   quick-format-unescaped@4.0.4:
     resolution: {integrity: sha512-tYC1Q1hgyRuHgloV/YXs2w15unPVh8qfu/qCTfhTYamaw7fyhumKa2yGpdSo87vY32rIclj+4fWYQXUMs9EHvg==}
 
+  re2js@2.12.0:
+    resolution: {integrity: sha512-8S7gr9MkhrcdWTW90sQ/Qr9tpe2yljKXRyLznvrTAjxyz1oa3ZJ21el3Sjiyt9noQ7C9AZnvsKsvACW8WOyGEw==}
+    engines: {node: '>=20.0.0'}
+
   readdirp@5.1.1:
     resolution: {integrity: sha512-Kko+Y5XQ6fM+Ce3dq3m9YGxnacYZYl9cA1wZjaF3Vbry2L3i1qVg8+CAgNPsXRArPMUMCaOR7oa9Nqntc43JKA==}
     engines: {node: '>= 20.19.0'}
@@ -3454,6 +3497,8 @@ snapshots:
   pure-rand@8.4.2: {}
 
   quick-format-unescaped@4.0.4: {}
+
+  re2js@2.12.0: {}
 
   readdirp@5.1.1: {}
 
