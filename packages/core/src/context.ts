@@ -40,6 +40,12 @@ export interface EventRecorder {
   record(subject: KubeObject, event: EventInput): void;
 }
 
+export interface Effect {
+  /** The same for this controller, object and effect name in every pass and process. New for a recreated object. */
+  readonly idempotencyKey: string;
+  readonly signal: AbortSignal;
+}
+
 /** Why a pass runs. */
 export type Trigger =
   | { readonly type: "start" | "retry" | "requeue" | "resync" | "manual" }
@@ -93,9 +99,14 @@ export interface ReconcileContext<
 
   /** The status draft, written once after the pass if it differs. */
   readonly status: StatusOf<For>;
+  /** Stores the draft now: for an outside id that a crash must not lose. `Ready` is left as it is. */
+  saveStatus: () => Promise<void>;
   setCondition: (condition: ConditionInput) => void;
   /** The only way to drop a condition: one that is merely missing from the draft is kept. */
   removeCondition: (type: string) => void;
+
+  /** Makes a call to an outside system, after checking the lease and the time limit. It may be repeated. */
+  effect: <T>(name: string, call: (effect: Effect) => T | Promise<T>) => Promise<T>;
 
   event: (event: EventInput) => void;
   readonly log: ReconcileLogger;

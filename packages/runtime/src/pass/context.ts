@@ -3,6 +3,7 @@ import {
   type Client,
   type ConditionInput,
   type ContextListOptions,
+  type Effect,
   type EventInput,
   type Kind,
   type KubeObject,
@@ -10,15 +11,18 @@ import {
   type ReconcileLogger,
   type Reference,
   type Stored,
+  TerminalError,
   type Trigger,
   type WatchEvent,
 } from "@keelson/core";
 import type { Children } from "../children/children.ts";
+import { runEffect } from "./effect.ts";
 import { createPassLogger } from "./pass-logger.ts";
 import type { Pass } from "./pass.ts";
 import { patchObject } from "./patch.ts";
 import { readList, readObject } from "./reads.ts";
 import type { StatusDraft } from "./status-draft.ts";
+import { storeStatus } from "./store-status.ts";
 
 /** The untyped form of `ReconcileContext`. Its functions are bound, so authors may destructure them. */
 export class Context {
@@ -57,6 +61,18 @@ export class Context {
     for (const kind of kinds) controller.checkDeclared(kind, "owns");
     this.#children.requestPrune(kinds.length > 0 ? kinds : (controller.options.owns ?? []));
   };
+
+  readonly effect = <T>(name: string, call: (effect: Effect) => T | Promise<T>): Promise<T> =>
+    this.#pass.calls.track(() => runEffect(this.#pass, name, call));
+
+  readonly saveStatus = (): Promise<void> =>
+    this.#pass.calls.track(async () => {
+      const pass = this.#pass;
+      const { kind } = pass.controller;
+      pass.checkWrite();
+      if (!kind.hasStatus) throw new TerminalError(`${kind.kind} has no status subresource to save to`);
+      if (!(await storeStatus(pass, this.#draft, pass.controller.client))) pass.restart("The object is gone");
+    });
 
   readonly setCondition = (condition: ConditionInput): void => this.#draft.setCondition(condition);
 

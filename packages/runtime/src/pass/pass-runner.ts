@@ -1,22 +1,17 @@
 import {
-  type Client,
   deepFreeze,
   getCondition,
   isApiError,
   isConnectionError,
   isTerminating,
-  jsonEqual,
   messageOf,
   type ReconcileContext,
   type Result,
   resultOf,
-  statusOf,
   type Stored,
 } from "@keelson/core";
 import { addFinalizer, finalize, hasFinalizer } from "@keelson/finalizers";
-import { updateStatus } from "@keelson/status-updater";
 import { Children } from "../children/children.ts";
-import { objectId } from "../controller/object-state.ts";
 import { writesStatus } from "../controller/permissions.ts";
 import { TimeLimitError } from "../loop/attempt.ts";
 import { Context } from "./context.ts";
@@ -24,6 +19,7 @@ import { Failure } from "./failure.ts";
 import type { Pass } from "./pass.ts";
 import { isPaused, PAUSED, showsPaused } from "./pause.ts";
 import { type PassOutcome, StatusDraft } from "./status-draft.ts";
+import { storeStatus } from "./store-status.ts";
 
 /** The pass ended with nothing to report: it was gated, or the object is no longer ours to look after. */
 const SILENT: unique symbol = Symbol("silent");
@@ -126,7 +122,7 @@ export class PassRunner {
     this.#context.log.once(PAUSED.message);
     if (writesStatus(pass.controller.options)) {
       this.#draft.setCondition(PAUSED);
-      await this.#store(pass.controller.client, this.#draft.build(pass.redactor));
+      await storeStatus(pass, this.#draft, pass.controller.client);
     } else if (pass.attempt.trigger.type === "self")
       this.#context.event({ reason: "Paused", message: PAUSED.message });
     return SILENT;
@@ -203,23 +199,9 @@ export class PassRunner {
 
   async #report(outcome: PassOutcome): Promise<void> {
     const pass = this.#pass;
-    const { options, kind, client } = pass.controller;
+    const { options, client } = pass.controller;
     if (typeof options.status === "function") options.status(pass.object, this.#ctx, outcome);
     // The controller's client, since a timed-out pass has lost its own.
-    await pass.inTurn(objectId(kind, pass.object.metadata), () =>
-      this.#store(client, this.#draft.build(pass.redactor, outcome)),
-    );
-  }
-
-  async #store(client: Client, status: Record<string, unknown>): Promise<void> {
-    const pass = this.#pass;
-    const { kind } = pass.controller;
-    if (!kind.hasStatus || jsonEqual(status, statusOf(pass.object) ?? {})) return;
-    const update = await updateStatus(client, kind, pass.object, status as Record<string, never>);
-    if (update.outcome === "written") pass.noteGuardedWrite(kind, update.object);
-    if (update.outcome === "written" || update.outcome === "replayed") {
-      const body = { kind: kind.kind, status };
-      pass.countWrite(kind, update.object, body);
-    }
+    await storeStatus(pass, this.#draft, client, outcome);
   }
 }

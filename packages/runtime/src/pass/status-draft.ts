@@ -84,7 +84,9 @@ export class StatusDraft {
     const before = conditionsOf(this.#base);
     const judgesReady = this.#keepsReady && outcome !== undefined;
     const changed: ConditionInput[] = this.#conditions.filter((condition) =>
-      condition.type === "Ready" && judgesReady ? false : !before.some((old) => jsonEqual(old, condition)),
+      condition.type === "Ready" && this.#keepsReady
+        ? false
+        : !before.some((old) => jsonEqual(old, condition)),
     );
     if (judgesReady) {
       changed.push(
