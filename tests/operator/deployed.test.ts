@@ -109,6 +109,12 @@ describe("manifests", () => {
 });
 
 describe("run", () => {
+  test("the bundle starts a cluster of its own", async () => {
+    const program = startProgram(await bundleApp("hello-operator"), ["dev"]);
+    await program.ready();
+    expect(await program.stop()).toMatchObject({ code: 0 });
+  });
+
   test("the bundle works with no node_modules, within its namespace and selector", async () => {
     const bundle = await bundleApp("hello-operator");
     const namespace = await cluster.namespace();

@@ -17,6 +17,8 @@ export function credentialPath(directory: string, file: CredentialFile): string 
 }
 
 async function generate(): Promise<Record<CredentialFile, string>> {
+  // @peculiar/x509 needs it loaded first, and a bundler may reorder static imports.
+  await import("reflect-metadata");
   const { createAuthority } = await import("./certificates.ts");
   // etcd has an authority of its own: no certificate that the cluster trusts can reach the store.
   const cluster = await createAuthority("keelson-ca");
