@@ -26,6 +26,7 @@ function check(name: string, options: AnyControllerOptions): void {
     refuse('"finalizer.preRemove" must be a function');
   if (status && !options.for.hasStatus)
     refuse(`${options.for.kind} has no status subresource, so drop "status"`);
+  if (options.readOnlyStatus && status !== false) refuse('"readOnlyStatus" needs "status: false"');
   if (resync !== undefined && toMilliseconds(resync) === 0) refuse('"resync" must be above 0');
   checkPacing(name, options);
 }

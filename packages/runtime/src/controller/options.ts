@@ -61,6 +61,8 @@ export interface ControllerOptions<
         ctx: ContextOf<For, Owns, Reads | Watches["kind"], Writes>,
         outcome: PassOutcome,
       ) => void);
+  /** With true no status is written, not even `Paused`, and no permission for it is asked. Default: false. */
+  readOnlyStatus?: boolean;
   /** How often every object is reconciled with no change. Default: 10 hours. */
   resync?: Duration;
 }

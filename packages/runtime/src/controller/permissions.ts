@@ -3,8 +3,8 @@ import type { AnyControllerOptions } from "./options.ts";
 
 const READ = ["get", "list", "watch"];
 
-export function writesStatus({ for: kind, status }: AnyControllerOptions): boolean {
-  return kind.hasStatus && Boolean(status || kind.definition);
+export function writesStatus({ for: kind, status, readOnlyStatus }: AnyControllerOptions): boolean {
+  return !readOnlyStatus && kind.hasStatus && Boolean(status || kind.definition);
 }
 
 /** The least that a controller needs, from its declarations. */

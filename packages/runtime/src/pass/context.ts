@@ -71,6 +71,8 @@ export class Context {
       const { kind } = pass.controller;
       pass.checkWrite();
       if (!kind.hasStatus) throw new TerminalError(`${kind.kind} has no status subresource to save to`);
+      if (pass.controller.options.readOnlyStatus)
+        throw new TerminalError('Drop "readOnlyStatus" from the controller to save a status');
       if (!(await storeStatus(pass, this.#draft, pass.controller.client))) pass.restart("The object is gone");
     });
 

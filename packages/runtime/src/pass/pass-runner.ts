@@ -200,6 +200,7 @@ export class PassRunner {
   async #report(outcome: PassOutcome): Promise<void> {
     const pass = this.#pass;
     const { options, client } = pass.controller;
+    if (options.readOnlyStatus) return;
     if (typeof options.status === "function") options.status(pass.object, this.#ctx, outcome);
     // The controller's client, since a timed-out pass has lost its own.
     await storeStatus(pass, this.#draft, client, outcome);
