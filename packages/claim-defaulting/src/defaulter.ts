@@ -1,7 +1,7 @@
 import {
   applyMergePatch,
+  type Clock,
   ConfigurationError,
-  type Duration,
   type EventInput,
   type EventRecorder,
   keyOf,
@@ -9,16 +9,14 @@ import {
   type Logger,
   requeueAfter,
   type Stored,
+  systemClock,
   TerminalError,
-  toMilliseconds,
 } from "@keelson/core";
 import { defineController, type DefinedController } from "@keelson/runtime";
 import { chooseDefault, chooseSelected } from "./choose.ts";
 import { controllerName } from "./controller-name.ts";
+import { JitterDeadlines, type Jitterer, uniformJitter } from "./jitter.ts";
 import { type ClaimShape, crossplaneShape } from "./shape.ts";
-
-/** How long to wait before writing a choice, so that the fastest controller does not win every claim. */
-export type Jitterer = () => Duration;
 
 export interface ClaimDefaulterOptions<Claim extends Kind = Kind, Class extends Kind = Kind> {
   claim: Claim;
@@ -33,9 +31,9 @@ export interface ClaimDefaulterOptions<Claim extends Kind = Kind, Class extends 
   logger?: Logger;
   /** Gets the event for each choice. Default: Kubernetes Events. */
   recorder?: EventRecorder;
+  /** Measures the jitter. Default: the system's. */
+  clock?: Clock;
 }
-
-const uniformJitter: Jitterer = () => Math.floor(Math.random() * 1500);
 
 function announcement(claim: Stored, chosen: Stored, isDefault: boolean): EventInput {
   const externalName = claim.metadata.annotations?.["crossplane.io/external-name"];
@@ -75,6 +73,7 @@ export function defineClaimDefaulter<Claim extends Kind, Class extends Kind>(
     selectorOf = crossplaneShape.selectorOf,
     patchFor = crossplaneShape.patchFor,
   } = options.shape ?? {};
+  const deadlines = new JitterDeadlines(jitterer, options.clock ?? systemClock);
 
   const controller = defineController({
     name: options.name ?? controllerName(claimKind, classKind),
@@ -98,7 +97,7 @@ export function defineClaimDefaulter<Claim extends Kind, Class extends Kind>(
       if (!chosen) return log.debug("No class fits the claim yet", fields);
 
       // The wait is spent in the queue: it holds no worker, ends at shutdown, and the choice is then made afresh.
-      const delay = ctx.trigger.type === "requeue" ? 0 : toMilliseconds(jitterer());
+      const delay = ctx.trigger.type === "requeue" ? 0 : deadlines.remaining(claim.metadata.uid);
       if (delay > 0) return requeueAfter(delay);
 
       const patch = patchFor(chosen, claim);
