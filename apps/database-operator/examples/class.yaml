@@ -1,0 +1,11 @@
+apiVersion: database.keelson.dev/v1
+kind: DatabaseClass
+metadata:
+  name: standard
+  annotations:
+    resourceclass.crossplane.io/is-default-class: "true"
+spec:
+  serverSecretRef:
+    namespace: database-operator
+    name: postgres
+  reclaimPolicy: Retain
