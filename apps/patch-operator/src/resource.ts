@@ -8,7 +8,7 @@ export const PATCH_TYPES = {
   "application/apply-patch+yaml": "apply",
 } as const;
 
-/** redhat-cop/patch-operator's. Never added here, but released where it is found. */
+/** redhat-cop/patch-operator's. Added only by the defaulting webhook, and released wherever it is found. */
 export const INHERITED_FINALIZER = "patch-controller";
 
 const text = (description: string): z.ZodOptional<z.ZodString> => z.string().describe(description).optional();
