@@ -6,6 +6,6 @@ metadata:
     resourceclass.crossplane.io/is-default-class: "true"
 spec:
   serverSecretRef:
-    namespace: database-operator
+    namespace: database-operator-system
     name: postgres
   reclaimPolicy: Retain
