@@ -1,4 +1,5 @@
 import { messageOf, whenAborted } from "@keelson/core";
+import { database } from "./demo/database.ts";
 import { hello } from "./demo/hello.ts";
 import { patch } from "./demo/patch.ts";
 import { resourceOverride } from "./demo/resource-override.ts";
@@ -8,7 +9,10 @@ const demos = new Map<string, Demo>([
   ["hello", hello],
   ["patch", patch],
   ["resource-override", resourceOverride],
+  ["database", database],
 ]);
+// The database demo installs PostgreSQL, so it runs only when named.
+const DEFAULT_DEMOS = ["hello", "patch", "resource-override"];
 
 async function perform(demo: Demo, isLast: boolean, signal: AbortSignal): Promise<void> {
   const stage = await Stage.open(demo.app, signal);
@@ -23,7 +27,7 @@ async function perform(demo: Demo, isLast: boolean, signal: AbortSignal): Promis
   }
 }
 
-const names = process.argv.length > 2 ? process.argv.slice(2) : [...demos.keys()];
+const names = process.argv.length > 2 ? process.argv.slice(2) : DEFAULT_DEMOS;
 const interrupt = new AbortController();
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => interrupt.abort());
 try {

@@ -24,6 +24,7 @@ export class Stage {
   readonly #kubectl: string;
   readonly #signal: AbortSignal;
   readonly #app: string;
+  readonly #cleanups: (() => Promise<void>)[] = [];
   #kubeconfig = "";
 
   static async open(app: string, signal: AbortSignal): Promise<Stage> {
@@ -82,9 +83,20 @@ export class Stage {
     await this.#run(["wait", object, `--for=${condition}`, "--timeout=60s", ...flags]);
   }
 
+  /** Runs kubectl without showing it, and gives its output. */
+  read(args: readonly string[]): Promise<string> {
+    return this.#run(args);
+  }
+
+  /** For what must last as long as the operator does. */
+  onClose(cleanup: () => Promise<void>): void {
+    this.#cleanups.push(cleanup);
+  }
+
   async close(): Promise<void> {
     this.#operator.kill("SIGTERM");
     await this.ended;
+    for (const cleanup of this.#cleanups) await cleanup();
     if (this.#operator.exitCode) throw new Error("The operator failed: its output above says why");
   }
 
@@ -118,7 +130,7 @@ function mainOf(app: string): string {
   return join(import.meta.dirname, "../../apps", app, "src/main.ts");
 }
 
-function showCommand(words: readonly string[], input?: string): void {
+export function showCommand(words: readonly string[], input?: string): void {
   const command = words.map((word) => (/^[\w=./-]+$/.test(word) ? word : `'${word}'`)).join(" ");
   console.log(styleText("cyan", input === undefined ? `$ ${command}` : `$ ${command} <<EOF\n${input}\nEOF`));
 }
