@@ -228,6 +228,21 @@ importers:
         specifier: ^2.9.1
         version: 2.9.1
 
+  apps/cluster-operator:
+    dependencies:
+      '@keelson/cluster-actuator':
+        specifier: workspace:^
+        version: link:../../packages/cluster-actuator
+      '@keelson/control-plane':
+        specifier: workspace:^
+        version: link:../../packages/control-plane
+      '@keelson/operator':
+        specifier: workspace:^
+        version: link:../../packages/operator
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+
   apps/database-operator:
     dependencies:
       '@keelson/claim-defaulting':
@@ -324,6 +339,21 @@ importers:
       yaml:
         specifier: ^2.9.1
         version: 2.9.1
+
+  packages/cluster-actuator:
+    dependencies:
+      '@keelson/core':
+        specifier: workspace:^
+        version: link:../core
+      '@keelson/crd':
+        specifier: workspace:^
+        version: link:../crd
+      '@keelson/runtime':
+        specifier: workspace:^
+        version: link:../runtime
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
 
   packages/control-plane:
     dependencies:
