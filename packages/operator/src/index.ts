@@ -41,3 +41,4 @@ export {
   type SetupContext,
 } from "./operator.ts";
 export { type RunningOperator, type RunOptions, startOperator, type StartOptions } from "./start.ts";
+export type { DeploymentOptions } from "./manifests/deployment-options.ts";

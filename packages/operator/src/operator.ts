@@ -10,6 +10,7 @@ import type { Webhook } from "@keelson/webhook";
 import type { Registry } from "@prometheus-io/client";
 import type { ForeignFlag, OperatorCommand } from "./commands/extra.ts";
 import { type ConfigSchema, settingsOf } from "./config/settings.ts";
+import type { DeploymentOptions } from "./manifests/deployment-options.ts";
 import type { ConfigurationFor } from "./webhooks/registration.ts";
 
 export interface SetupContext {
@@ -67,6 +68,10 @@ export interface Operator<
   rules?: readonly PolicyRule[] | ((config: NoInfer<Config>) => readonly PolicyRule[]);
   /** More objects for `manifests` and `dev`, each with its `apiVersion` and `kind`. They precede the Deployment. */
   manifests?: (installation: { namespace: string; config: NoInfer<Config> }) => readonly KubeObject[];
+  /** Replicas, resources, environment, volumes and the like. */
+  deployment?:
+    | DeploymentOptions
+    | ((installation: { namespace: string; config: NoInfer<Config> }) => DeploymentOptions);
   commands?: readonly OperatorCommand[];
   defaults?: OperatorDefaults;
   /** Flags that `run` also accepts. With this option, arguments that start with a flag mean `run`. */
@@ -86,8 +91,11 @@ export type IfServicesNeeded<C, Source> = NoInfer<unknown extends ServicesOf<C> 
 /** An operator with its types forgotten. */
 export interface AnyOperator extends Omit<
   Operator<Controller<never>>,
-  "setup" | "webhooks" | "rules" | "manifests"
+  "setup" | "webhooks" | "rules" | "manifests" | "deployment"
 > {
+  deployment?:
+    | DeploymentOptions
+    | ((installation: { namespace: string; config: never }) => DeploymentOptions);
   rules?: readonly PolicyRule[] | ((config: never) => readonly PolicyRule[]);
   manifests?: (installation: { namespace: string; config: never }) => readonly KubeObject[];
   webhooks?: readonly Webhook<never>[] | ((config: never) => readonly Webhook<never>[]);

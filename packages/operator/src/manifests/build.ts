@@ -17,6 +17,7 @@ import {
 } from "../operator.ts";
 import { checkWebhookUrl, planWebhooks } from "../webhooks/plan.ts";
 import { buildCrds } from "./crds.ts";
+import { customise } from "./deployment-options.ts";
 import { buildDeployment } from "./deployment.ts";
 import { type Installation, selectionOf } from "./installation.ts";
 import { buildRbac } from "./rbac.ts";
@@ -73,8 +74,8 @@ export function buildManifests(operator: AnyOperator, options: ManifestOptions =
   const selection = selectionOf(selector, watchNamespaces);
   const labels = { "app.kubernetes.io/name": name };
   const settings = configArguments(operator, options.config);
-  const { rules = [], manifests, webhooks } = operator;
-  const needsConfig = [webhooks, rules, manifests].some((option) => typeof option === "function");
+  const { rules = [], manifests, webhooks, deployment = {} } = operator;
+  const needsConfig = [webhooks, rules, manifests, deployment].some((option) => typeof option === "function");
   const config = (needsConfig ? validateConfigNow(operator.config, options.config) : undefined) as never;
   const plan = planWebhooks(operator, config);
   const url = options.webhookUrl === undefined ? undefined : checkWebhookUrl(options.webhookUrl);
@@ -106,7 +107,10 @@ export function buildManifests(operator: AnyOperator, options: ManifestOptions =
     typed(ServiceAccount, { metadata: { name, namespace, labels } }),
     ...buildRbac(operator, installation),
     ...(manifests?.({ namespace, config }) ?? []).map(checkTyped),
-    buildDeployment(installation),
+    customise(
+      buildDeployment(installation),
+      typeof deployment === "function" ? deployment({ namespace, config }) : deployment,
+    ),
     ...buildWebhookObjects(installation),
   ];
 }

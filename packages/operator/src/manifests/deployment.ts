@@ -1,4 +1,4 @@
-import { Deployment, type KubeObject } from "@keelson/core";
+import { Deployment } from "@keelson/core";
 import { PORTS } from "../serving/bind-address.ts";
 import type { Installation } from "./installation.ts";
 import { typed } from "./typed.ts";
@@ -15,7 +15,7 @@ export function buildDeployment({
   args,
   labels,
   plan,
-}: Installation): KubeObject {
+}: Installation): Deployment<string | number> {
   return typed(Deployment, {
     metadata: { name: instance, namespace, labels },
     spec: {
