@@ -50,7 +50,9 @@ export class KindController implements RunningController {
     const controller = new BoundController(name, options, host);
     this.#controller = controller;
     const reconcile = (key: string, attempt: Attempt): Promise<Result | undefined> =>
-      this.#reconcile(key, attempt);
+      options.around
+        ? options.around(key, () => this.#reconcile(key, attempt))
+        : this.#reconcile(key, attempt);
     this.#loop = new ControlLoop({
       name,
       workers,

@@ -7,6 +7,7 @@ import type {
   PolicyRule,
   ReconcileContext,
   Reconciler,
+  Result,
   Watch,
 } from "@keelson/core";
 import type { Pacing } from "../loop/control-loop.ts";
@@ -63,6 +64,8 @@ export interface ControllerOptions<
       ) => void);
   /** With true no status is written, not even `Paused`, and no permission for it is asked. Default: false. */
   readOnlyStatus?: boolean;
+  /** Wraps every turn of a key, even one whose object is gone. No other turn of that key overlaps it. */
+  around?: (key: string, pass: () => Promise<Result | undefined>) => Promise<Result | undefined>;
   /** How often every object is reconciled with no change. Default: 10 hours. */
   resync?: Duration;
 }
