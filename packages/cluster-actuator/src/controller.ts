@@ -1,0 +1,138 @@
+import {
+  ConfigurationError,
+  type Duration,
+  groupOf,
+  type Kind,
+  type KubeObject,
+  type ObjectOf,
+  type ObjectRef,
+  type PolicyRule,
+  type ReconcileContext,
+  refOf,
+  type Result,
+  TerminalError,
+} from "@keelson/core";
+import { type Controller, type ControllerOptions, defineController, type Pacing } from "@keelson/runtime";
+import type { Actuator } from "./actuator.ts";
+import { infraMode } from "./infra-mode.ts";
+import { isInfraCluster } from "./kinds.ts";
+import { Lifecycle } from "./lifecycle.ts";
+import { standaloneMode } from "./standalone-mode.ts";
+import { stepsOf } from "./steps.ts";
+
+interface Hooks {
+  /** Runs first in every pass. If it throws, the pass fails and is retried. */
+  beforeReconcile?: (key: string) => unknown;
+  /** Runs last in every pass, with its failure if it had one. */
+  afterReconcile?: (key: string, error: unknown) => unknown;
+}
+
+export interface ClusterControllerOptions<
+  For extends Kind = Kind,
+  Owns extends Kind = Kind,
+  Reads extends Kind = Kind,
+  Writes extends Kind = Kind,
+  Services = unknown,
+>
+  extends Pacing, Hooks {
+  /** From `defineCluster` or `defineInfraCluster`. It decides the mode. */
+  for: For;
+  actuator: Actuator<
+    NoInfer<For>,
+    ReconcileContext<NoInfer<For>, NoInfer<Owns>, NoInfer<Reads>, NoInfer<Writes>>,
+    Services
+  >;
+  /** Default: the kind's name in lower case. */
+  name?: string;
+  /** Default: `<group>/<kind in lower case>`. */
+  finalizer?: string;
+  owns?: readonly Owns[];
+  reads?: readonly Reads[];
+  writes?: readonly Writes[];
+  rules?: readonly PolicyRule[];
+  /** Default: 10 minutes. */
+  resync?: Duration;
+}
+
+export interface ClusterController<For extends Kind = Kind, Services = unknown> extends Controller<Services> {
+  readonly for: For;
+  /** For the operator's `manifests`: the role that lets Cluster API manage the kind, where one is needed. */
+  readonly manifests: readonly KubeObject[];
+  /** From the cache, frozen and as stored. Throws unless the controller is running. */
+  get(key: string | ObjectRef): ObjectOf<For> | undefined;
+  /** One pass now, never alongside another over that key. An absent cluster is success. Rejects if it fails. */
+  lookupAndReconcile(key: string): Promise<Result | undefined>;
+  /** Resolves once this process leads and its caches are filled. Rejects if it stops while filling them. */
+  whenStarted(): Promise<void>;
+  /** Resolves once it has stopped and its last pass has ended. */
+  whenStopped(): Promise<void>;
+}
+
+function parseKey(key: string): ObjectRef {
+  if (/^[^/]+(?:\/[^/]+)?$/.test(key)) return refOf(key);
+  throw new TerminalError(`Invalid key ${JSON.stringify(key)}: write "namespace/name"`, {
+    reason: "InvalidKey",
+  });
+}
+
+function withHooks({ beforeReconcile, afterReconcile }: Hooks): ControllerOptions["around"] {
+  return async (key, pass) => {
+    let failure: unknown;
+    try {
+      await beforeReconcile?.(key);
+      parseKey(key);
+      return await pass();
+    } catch (error) {
+      failure = error;
+      throw error;
+    } finally {
+      await afterReconcile?.(key, failure);
+    }
+  };
+}
+
+/** A whole controller from an actuator: finalizer, retries, status and, for an InfraCluster, the contract. */
+export function defineClusterController<
+  For extends Kind,
+  Owns extends Kind = never,
+  Reads extends Kind = never,
+  Writes extends Kind = never,
+  Services = unknown,
+>(options: ClusterControllerOptions<For, Owns, Reads, Writes, Services>): ClusterController<For, Services> {
+  const { actuator, finalizer, beforeReconcile, afterReconcile, for: kind, ...rest } = options;
+  if (!kind?.definition) {
+    throw new ConfigurationError(
+      'A cluster controller needs "for": a kind from defineCluster or defineInfraCluster',
+    );
+  }
+  if (typeof actuator?.reconcile !== "function" || typeof actuator.delete !== "function") {
+    throw new ConfigurationError(
+      'A cluster controller needs an "actuator" with the methods reconcile and delete',
+    );
+  }
+  const mode = isInfraCluster(kind) ? infraMode(kind) : standaloneMode;
+  const { reconcile, preRemove, status } = stepsOf(actuator, mode);
+  const controller = defineController<Kind, Kind, Kind, Kind>({
+    ...rest,
+    for: kind,
+    reads: [...(rest.reads ?? []), ...mode.reads],
+    writes: [...(rest.writes ?? []), ...mode.writes],
+    resync: rest.resync ?? "10m",
+    around: withHooks({ beforeReconcile, afterReconcile }),
+    gate: mode.gate,
+    reconcile,
+    finalizer: { name: finalizer ?? `${groupOf(kind)}/${kind.kind.toLowerCase()}`, preRemove },
+    status,
+  });
+  const lifecycle = new Lifecycle(controller.name);
+  return {
+    ...controller,
+    for: kind,
+    manifests: mode.manifests,
+    start: (host) => lifecycle.follow(controller.start(host)),
+    get: (key) => lifecycle.running.get(typeof key === "string" ? parseKey(key) : key),
+    lookupAndReconcile: async (key) => lifecycle.running.reconcileNow(key),
+    whenStarted: () => lifecycle.whenStarted(),
+    whenStopped: () => lifecycle.whenStopped(),
+  };
+}

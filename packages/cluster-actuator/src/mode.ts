@@ -1,0 +1,25 @@
+import type { Kind, KubeObject, ReconcileContext, Result, Stored } from "@keelson/core";
+import type { PassOutcome } from "@keelson/runtime";
+import type { Report } from "./actuator.ts";
+
+/** A context with its kinds forgotten. */
+export type AnyContext<Status = Record<string, unknown>> = Omit<
+  ReconcileContext<Kind, Kind, Kind, Kind>,
+  "status"
+> & {
+  readonly status: Status;
+};
+
+/** What differs between a standalone kind and a Cluster API one. */
+export interface Mode {
+  readonly reads: readonly Kind[];
+  readonly writes: readonly Kind[];
+  readonly manifests: readonly KubeObject[];
+  /** False ends the pass. */
+  readonly gate?: (cluster: Stored, ctx: AnyContext) => Promise<boolean>;
+  /** Whether the actuator is asked to delete before the finalizer goes. */
+  tearsDown(cluster: Stored): boolean;
+  /** Takes in a report. A result means that the cluster is not ready after all. */
+  accept(report: Report, cluster: Stored, ctx: AnyContext): Promise<Result | undefined> | undefined;
+  showOutcome?(outcome: PassOutcome, ctx: AnyContext): void;
+}
