@@ -510,6 +510,9 @@ importers:
       '@keelson/client':
         specifier: workspace:^
         version: link:../packages/client
+      '@keelson/cluster-actuator':
+        specifier: workspace:^
+        version: link:../packages/cluster-actuator
       '@keelson/control-plane':
         specifier: workspace:^
         version: link:../packages/control-plane

@@ -111,7 +111,7 @@ export function defineClusterController<
     );
   }
   const mode = isInfraCluster(kind) ? infraMode(kind) : standaloneMode;
-  const { reconcile, preRemove, status } = stepsOf(actuator, mode);
+  const { reconcile, preRemove, status } = stepsOf(actuator as unknown as Actuator<Kind, unknown>, mode);
   const controller = defineController<Kind, Kind, Kind, Kind>({
     ...rest,
     for: kind,
