@@ -1,17 +1,41 @@
 import { join } from "node:path";
+import { loopback } from "./address.ts";
 import type { Binaries } from "./binaries.ts";
 import { credentialPath } from "./credentials.ts";
 import type { Ports } from "./ports.ts";
-import type { Command } from "./supervisor.ts";
 import type { ControlPlaneOptions } from "./types.ts";
 
+export type ProgramName = "etcd" | "kube-apiserver" | "kube-controller-manager";
+
+export interface Command {
+  name: ProgramName;
+  binary: string;
+  args: string[];
+}
+
 export interface Layout {
+  /** The API server's. */
+  address: string;
   directory: string;
   binaries: Binaries;
   ports: Ports;
 }
 
-export const loopbackUrl = (port: number): string => `https://127.0.0.1:${port}`;
+const loopbackUrl = (port: number): string => `https://${loopback}:${port}`;
+
+export const serverUrl = ({ address, ports }: Layout): string => `https://${address}:${ports.apiServer}`;
+
+/** What tells each of a directory's programs from any other, such as a kubectl that uses its kubeconfig. */
+export function signaturesOf(directory: string): { name: ProgramName; flags: string }[] {
+  return [
+    { name: "etcd", flags: `--data-dir=${join(directory, "etcd")} --listen-client-urls=` },
+    { name: "kube-apiserver", flags: `--etcd-keyfile=${credentialPath(directory, "etcd-client.key")} ` },
+    {
+      name: "kube-controller-manager",
+      flags: `--kubeconfig=${join(directory, "kubeconfig")} --controllers=`,
+    },
+  ];
+}
 
 export function etcdCommand({ directory, binaries, ports }: Layout, options: ControlPlaneOptions): Command {
   const mutualTls = (prefix: string): string[] => [
@@ -44,15 +68,15 @@ export function etcdCommand({ directory, binaries, ports }: Layout, options: Con
 }
 
 export function apiServerCommand(
-  { directory, binaries, ports }: Layout,
+  { address, directory, binaries, ports }: Layout,
   options: ControlPlaneOptions,
 ): Command {
   return {
     name: "kube-apiserver",
     binary: binaries.apiServer,
     args: [
-      "--bind-address=127.0.0.1",
-      "--advertise-address=127.0.0.1",
+      `--bind-address=${address}`,
+      `--advertise-address=${address}`,
       // Endpoints may not hold a loopback address.
       "--endpoint-reconciler-type=none",
       `--secure-port=${ports.apiServer}`,
@@ -78,14 +102,17 @@ export function apiServerCommand(
   };
 }
 
-export function controllerManagerCommand(binary: string, kubeconfigPath: string): Command {
+export function controllerManagerCommand(layout: Layout): Command {
   const controllers = ["garbage-collector", "namespace", "serviceaccount", "clusterrole-aggregation"];
   return {
     name: "kube-controller-manager",
-    binary,
+    binary: layout.binaries.controllerManager,
     args: [
-      `--kubeconfig=${kubeconfigPath}`,
+      `--kubeconfig=${join(layout.directory, "kubeconfig")}`,
       `--controllers=${controllers.map((name) => `${name}-controller`).join(",")}`,
+      // Unused by these controllers, it shows which server a running one talks to. `--master` would
+      // discard the kubeconfig's `tls-server-name`.
+      `--cluster-name=${serverUrl(layout)}`,
       "--leader-elect=false",
       "--secure-port=0",
       // The default of 20 a second would pace garbage collection.

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { realpath } from "node:fs/promises";
 import { join } from "node:path";
+import { checkAddress, loopback } from "./address.ts";
 import { findBinaries } from "./binaries.ts";
 import { ensureCredentials } from "./credentials.ts";
 import { ControlPlaneError, hasCode } from "./errors.ts";
@@ -21,13 +22,31 @@ import type { ControlPlane, ControlPlaneOptions } from "./types.ts";
 const portAttempts = 5;
 
 /**
- * Starts etcd, kube-apiserver and kube-controller-manager on loopback, and waits until they work.
+ * Starts etcd, kube-apiserver and kube-controller-manager, and waits until they work.
  *
  * Guarantees: no process or temporary folder is left by a failed start, by `stop`, or (unless
  * `detached`) by the death of this process.
  */
-export async function startControlPlane(options: ControlPlaneOptions = {}): Promise<ControlPlane> {
-  const { signal, onProgress, controllerManager, directory: kept } = options;
+export function startControlPlane(options: ControlPlaneOptions = {}): Promise<ControlPlane> {
+  return bringUp(options, "refuse");
+}
+
+/**
+ * Makes sure that a detached control plane works in `directory`, whichever process started it.
+ * Starts only the programs that have died or whose flags have changed.
+ *
+ * Guarantees: no program is doubled. A call that fails, is cancelled or is killed ends only what it
+ * started itself, and an API server that never gets ready.
+ */
+export function ensureControlPlane(
+  options: Omit<ControlPlaneOptions, "detached"> & { directory: string },
+): Promise<ControlPlane> {
+  return bringUp({ ...options, detached: true }, "adopt");
+}
+
+async function bringUp(options: ControlPlaneOptions, ifRunning: "refuse" | "adopt"): Promise<ControlPlane> {
+  const { signal, onProgress, controllerManager, directory: kept, address = loopback } = options;
+  checkAddress(address);
   signal?.throwIfAborted();
   const binaries = await findBinaries({ signal, onProgress, controllerManager });
   const directory = kept === undefined ? await nameTemporaryDirectory() : await openKeptDirectory(kept);
@@ -44,7 +63,7 @@ export async function startControlPlane(options: ControlPlaneOptions = {}): Prom
   }
 
   async function boot(): Promise<ControlPlane> {
-    if ((await runningProcesses(directory)).length > 0) {
+    if (ifRunning === "refuse" && (await runningProcesses(directory)).length > 0) {
       throw new ControlPlaneError(
         "AlreadyRunning",
         `A control plane is already running in ${directory}: stop it first, or use its kubeconfig`,
@@ -52,18 +71,23 @@ export async function startControlPlane(options: ControlPlaneOptions = {}): Prom
     }
     const secrets = await ensureCredentials(directory);
     for (let attempt = 1; ; attempt++) {
-      const ports = await choosePorts(directory);
+      const found = await runningProcesses(directory);
+      const ports = await choosePorts(directory, { address, running: found.map(({ name }) => name) });
       const plane = new LocalControlPlane({
         ...secrets,
+        address,
         directory,
         binaries,
         ports,
         options,
         supervisor,
-        cleanUp,
+        async cleanUp() {
+          await cleanUp();
+          if (ifRunning === "adopt") await stopControlPlane(directory);
+        },
       });
       try {
-        await plane.boot();
+        await plane.boot(found);
         return plane;
       } catch (error) {
         // A port that was free when chosen can be taken before the program binds it.
@@ -76,9 +100,20 @@ export async function startControlPlane(options: ControlPlaneOptions = {}): Prom
   try {
     if (kept === undefined) await createTemporaryDirectory(directory);
     const unlock = await acquireLock(join(directory, ".keelson-starting"), { signal });
-    const plane = await boot().finally(unlock);
-    if (options.detached) await guardian.dismiss();
-    return plane;
+    try {
+      const plane = await boot();
+      // Under the lock, or another caller could adopt programs that are then killed.
+      if (options.detached) {
+        supervisor.unref();
+        await guardian.dismiss();
+      }
+      return plane;
+    } catch (error) {
+      await supervisor.killAll();
+      throw error;
+    } finally {
+      await unlock();
+    }
   } catch (error) {
     await cleanUp();
     throw error;
@@ -92,8 +127,8 @@ export async function startControlPlane(options: ControlPlaneOptions = {}): Prom
 export async function stopControlPlane(directory: string): Promise<boolean> {
   if (!existsSync(directory)) return false;
   const path = await realpath(directory);
-  const pids = await runningProcesses(path);
-  await killProcesses(pids);
+  const found = await runningProcesses(path);
+  await killProcesses(found);
   await removeIfTemporary(path);
-  return pids.length > 0;
+  return found.length > 0;
 }

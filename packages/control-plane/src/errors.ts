@@ -2,6 +2,7 @@ export type ControlPlaneErrorCode =
   | "BinariesUnavailable"
   | "ChecksumMismatch"
   | "DirectoryUnusable"
+  | "AddressUnusable"
   | "AlreadyRunning"
   | "PortInUse"
   | "StartFailed"

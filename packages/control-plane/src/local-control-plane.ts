@@ -1,17 +1,20 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
+import { loopback } from "./address.ts";
 import { findBinaries, type Binaries } from "./binaries.ts";
 import {
   apiServerCommand,
   controllerManagerCommand,
   etcdCommand,
-  loopbackUrl,
+  serverUrl,
+  type Command,
   type Layout,
 } from "./commands.ts";
-import { ControlPlaneError } from "./errors.ts";
+import { ControlPlaneError, hasCode } from "./errors.ts";
 import { saveKubeconfig } from "./kubeconfig.ts";
+import type { FoundProcess } from "./process-record.ts";
 import { apiServerReady, controllerManagerReady, etcdListening } from "./readiness.ts";
-import type { Command, Program, Supervisor } from "./supervisor.ts";
+import type { Program, Supervisor } from "./supervisor.ts";
 import type { ControlPlane, ControlPlaneOptions, KubeconfigOptions } from "./types.ts";
 
 interface Parts extends Layout, Pick<ControlPlane, "credentials" | "servingCertificate"> {
@@ -40,7 +43,7 @@ export class LocalControlPlane implements ControlPlane {
 
   constructor(parts: Parts) {
     this.#parts = parts;
-    this.server = loopbackUrl(parts.ports.apiServer);
+    this.server = serverUrl(parts);
     this.directory = parts.directory;
     this.kubeconfigPath = join(parts.directory, "kubeconfig");
     this.binaries = parts.binaries;
@@ -48,12 +51,27 @@ export class LocalControlPlane implements ControlPlane {
     this.servingCertificate = parts.servingCertificate;
   }
 
-  async boot(): Promise<void> {
-    const { options } = this.#parts;
+  /** Starts whichever programs are not among those `found`. */
+  async boot(found: FoundProcess[]): Promise<void> {
+    const { options, supervisor } = this.#parts;
     const { ca, cert, key } = this.credentials;
     const signal = options.signal ?? this.#stopping.signal;
-    await saveKubeconfig(this.kubeconfigPath, { server: this.server, ca, user: { cert, key } });
-    options.onProgress?.(`Starting etcd and kube-apiserver at ${this.server}`);
+    await saveKubeconfig(this.kubeconfigPath, {
+      server: this.server,
+      ca,
+      user: { cert, key },
+      verifyByName: this.#parts.address !== loopback,
+    });
+    const adopt = (command: Command): Promise<Program | undefined> =>
+      supervisor.adopt(
+        found.find(({ name }) => name === command.name),
+        command,
+      );
+    this.#etcd = await adopt(etcdCommand(this.#parts, options));
+    this.#apiServer = await adopt(apiServerCommand(this.#parts, options));
+    this.#controllerManager = await adopt(controllerManagerCommand(this.#parts));
+    if (this.#apiServer) await this.#awaitAdopted(this.#apiServer, signal);
+    else options.onProgress?.(`Starting ${this.#etcd ? "" : "etcd and "}kube-apiserver at ${this.server}`);
     await this.#startApiServer(signal);
     if (options.controllerManager ?? true) await this.#startControllerManager(signal);
     signal.throwIfAborted();
@@ -74,7 +92,13 @@ export class LocalControlPlane implements ControlPlane {
   async writeKubeconfig({ token, namespace, server = this.server }: KubeconfigOptions): Promise<string> {
     this.#stopping.signal.throwIfAborted();
     const path = join(this.directory, `kubeconfig-${randomUUID()}`);
-    await saveKubeconfig(path, { server, ca: this.credentials.ca, user: { token }, namespace });
+    await saveKubeconfig(path, {
+      server,
+      ca: this.credentials.ca,
+      user: { token },
+      namespace,
+      verifyByName: this.#parts.address !== loopback,
+    });
     return path;
   }
 
@@ -100,15 +124,33 @@ export class LocalControlPlane implements ControlPlane {
     return result;
   }
 
-  async #startApiServer(signal: AbortSignal): Promise<void> {
-    if (this.#apiServer?.isRunning()) return;
+  async #awaitAdopted(apiServer: Program, signal: AbortSignal): Promise<void> {
+    if (!this.#etcd) this.#parts.options.onProgress?.("Starting etcd");
+    const etcd = await this.#startEtcd(signal);
+    const { server, credentials } = this;
+    try {
+      await apiServerReady({ server, credentials, programs: [apiServer, etcd], signal });
+    } catch (error) {
+      // It hangs although etcd runs, so the next call should start another.
+      if (hasCode(error, "StartFailed") && etcd.isRunning()) await apiServer.kill();
+      throw error;
+    }
+  }
+
+  async #startEtcd(signal: AbortSignal): Promise<Program> {
     const { options, supervisor } = this.#parts;
     if (!this.#etcd?.isRunning()) {
       this.#etcd = supervisor.start(etcdCommand(this.#parts, options));
       await etcdListening(this.#parts.ports.etcd, { programs: [this.#etcd], signal });
     }
-    const command = apiServerCommand(this.#parts, options);
-    this.#apiServer = await this.#launch(command, { needs: this.#etcd, ready: apiServerReady, signal });
+    return this.#etcd;
+  }
+
+  async #startApiServer(signal: AbortSignal): Promise<void> {
+    if (this.#apiServer?.isRunning()) return;
+    const etcd = await this.#startEtcd(signal);
+    const command = apiServerCommand(this.#parts, this.#parts.options);
+    this.#apiServer = await this.#launch(command, { needs: etcd, ready: apiServerReady, signal });
   }
 
   async #startControllerManager(signal: AbortSignal): Promise<void> {
@@ -120,9 +162,9 @@ export class LocalControlPlane implements ControlPlane {
       );
     }
     const { onProgress } = this.#parts.options;
-    const { controllerManager } = await findBinaries({ signal, onProgress });
+    const binaries = await findBinaries({ signal, onProgress });
     onProgress?.("Starting kube-controller-manager");
-    const command = controllerManagerCommand(controllerManager, this.kubeconfigPath);
+    const command = controllerManagerCommand({ ...this.#parts, binaries });
     this.#controllerManager = await this.#launch(command, {
       needs: this.#apiServer,
       ready: controllerManagerReady,

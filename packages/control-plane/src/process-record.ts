@@ -1,9 +1,9 @@
-import { execFile } from "node:child_process";
-import { writeFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { readFileSync, renameSync, writeFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { join, sep } from "node:path";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { promisify } from "node:util";
+import { signaturesOf, type ProgramName } from "./commands.ts";
 import { hasCode } from "./errors.ts";
 
 const reapingTimeoutMs = 3000;
@@ -16,8 +16,40 @@ export function isAlive(pid: number): boolean {
   }
 }
 
-/** Kills processes that need not be this one's children, and waits until their ports are free. */
-export async function killProcesses(pids: number[]): Promise<void> {
+/** One of a directory's programs, which need not be this process's child. */
+export interface FoundProcess {
+  name: ProgramName;
+  pid: number;
+  commandLine: string;
+}
+
+/** Empty once the process has ended. Slim Linux images have no `ps`, and macOS has no /proc. */
+function commandLineOf(pid: number): string {
+  try {
+    const text =
+      process.platform === "linux"
+        ? readFileSync(`/proc/${pid}/cmdline`, "utf8")
+        : execFileSync("ps", ["-ww", "-o", "args=", "-p", String(pid)], { encoding: "utf8" });
+    return text.replaceAll("\0", " ").trim();
+  } catch {
+    return "";
+  }
+}
+
+export function stillRuns({ pid, commandLine }: FoundProcess): boolean {
+  return commandLineOf(pid) === commandLine;
+}
+
+/** A dying process loses its command line before it lets go of its ports. */
+async function untilReaped(pids: number[], isDying: (pid: number) => boolean): Promise<void> {
+  // Bounded, because in a container nothing may ever reap an orphan.
+  const deadline = performance.now() + reapingTimeoutMs;
+  while (pids.some(isDying) && performance.now() < deadline) await sleep(20);
+}
+
+/** Waits until their ports are free. Each id is checked again just before it is signalled. */
+export async function killProcesses(processes: FoundProcess[]): Promise<void> {
+  const pids = processes.filter(stillRuns).map(({ pid }) => pid);
   for (const pid of pids) {
     try {
       process.kill(pid, "SIGKILL");
@@ -25,31 +57,27 @@ export async function killProcesses(pids: number[]): Promise<void> {
       if (!hasCode(error, "ESRCH")) throw error;
     }
   }
-  // Bounded, because in a container nothing may ever reap an orphan.
-  const deadline = performance.now() + reapingTimeoutMs;
-  while (pids.some(isAlive) && performance.now() < deadline) await sleep(20);
+  await untilReaped(pids, isAlive);
 }
 
+/** Replaces the record at once, so that a crash cannot lose track of a running program. */
 export function recordProcesses(directory: string, pids: number[]): void {
-  writeFileSync(join(directory, "pids"), pids.join(" "));
+  const path = join(directory, "pids");
+  writeFileSync(`${path}.partial`, pids.join(" "));
+  renameSync(`${path}.partial`, path);
 }
 
-/** Empty once the process has ended. Slim Linux images have no `ps`, and macOS has no /proc. */
-function commandLine(pid: number): Promise<string> {
-  const text =
-    process.platform === "linux"
-      ? readFile(`/proc/${pid}/cmdline`, "utf8")
-      : promisify(execFile)("ps", ["-ww", "-o", "args=", "-p", String(pid)]).then(({ stdout }) => stdout);
-  return text.catch(() => "");
-}
-
-/** The recorded processes that still run. Ids get reused, so each must name the directory in a flag. */
-export async function runningProcesses(directory: string): Promise<number[]> {
+/** The recorded processes that still run. Ids get reused, so each must have one of our programs' flags. */
+export async function runningProcesses(directory: string): Promise<FoundProcess[]> {
   const recorded = await readFile(join(directory, "pids"), "utf8").catch(() => "");
   const pids = recorded
     .split(" ")
     .map(Number)
     .filter((pid) => pid > 1);
-  const lines = await Promise.all(pids.map(commandLine));
-  return pids.filter((_, index) => lines[index]?.includes(`=${directory}${sep}`));
+  await untilReaped(pids, (pid) => isAlive(pid) && commandLineOf(pid) === "");
+  return pids.flatMap((pid) => {
+    const commandLine = commandLineOf(pid);
+    const name = signaturesOf(directory).find(({ flags }) => commandLine.includes(flags))?.name;
+    return name ? [{ name, pid, commandLine }] : [];
+  });
 }

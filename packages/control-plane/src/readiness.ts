@@ -5,6 +5,7 @@ import { Agent, request } from "node:https";
 import { connect } from "node:net";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
+import { serverName } from "./address.ts";
 import type { Program } from "./supervisor.ts";
 import type { ControlPlane } from "./types.ts";
 
@@ -63,7 +64,7 @@ async function meet(
   expectations: Expectation[],
 ): Promise<void> {
   const { ca, cert, key } = credentials;
-  const agent = new Agent({ ca, cert, key, keepAlive: true });
+  const agent = new Agent({ ca, cert, key, servername: serverName, keepAlive: true });
 
   async function isMet(expectation: Expectation): Promise<boolean> {
     const { path, body } = expectation;

@@ -1,15 +1,10 @@
 import { spawn, type ChildProcess } from "node:child_process";
 import { closeSync, fstatSync, openSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Command } from "./commands.ts";
 import { ControlPlaneError } from "./errors.ts";
 import type { Guardian } from "./guardian.ts";
-import { recordProcesses } from "./process-record.ts";
-
-export interface Command {
-  name: "etcd" | "kube-apiserver" | "kube-controller-manager";
-  binary: string;
-  args: string[];
-}
+import { killProcesses, recordProcesses, stillRuns, type FoundProcess } from "./process-record.ts";
 
 export interface Program {
   isRunning(): boolean;
@@ -26,10 +21,29 @@ export class Supervisor {
   readonly #directory: string;
   readonly #guardian: Guardian;
   readonly #running = new Map<ChildProcess, Program>();
+  /** Recorded, but hidden from the guardian: they must survive a start that fails. */
+  readonly #adopted = new Set<FoundProcess>();
 
   constructor(directory: string, guardian: Guardian) {
     this.#directory = directory;
     this.#guardian = guardian;
+  }
+
+  /** Takes over a process that runs exactly this command. One with other flags is ended, to be started afresh. */
+  async adopt(found: FoundProcess | undefined, { name, args }: Command): Promise<Program | undefined> {
+    if (!found) return undefined;
+    const kill = (): Promise<void> => killProcesses([found]);
+    if (!found.commandLine.endsWith(args.join(" "))) {
+      await kill();
+      return undefined;
+    }
+    this.#adopted.add(found);
+    return {
+      isRunning: () => stillRuns(found),
+      failure: (what) =>
+        new ControlPlaneError("StartFailed", `${name} ${what}: see ${join(this.#directory, `${name}.log`)}`),
+      kill,
+    };
   }
 
   start({ name, binary, args }: Command): Program {
@@ -67,7 +81,8 @@ export class Supervisor {
     };
     this.#running.set(child, program);
     this.#guardian.watch(this.#pids());
-    recordProcesses(this.#directory, this.#pids());
+    const adopted = [...this.#adopted].filter(stillRuns).map(({ pid }) => pid);
+    recordProcesses(this.#directory, [...new Set([...adopted, ...this.#pids()])]);
     child.stdin?.on("error", () => {}).end("\n");
     return program;
   }
@@ -77,6 +92,7 @@ export class Supervisor {
     for (const child of this.#running.keys()) child.unref();
   }
 
+  /** Ends the programs that this supervisor started. */
   async killAll(): Promise<void> {
     await Promise.all([...this.#running.values()].map((program) => program.kill()));
   }

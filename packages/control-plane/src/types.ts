@@ -9,6 +9,8 @@ export interface ControlPlaneOptions {
   directory?: string;
   /** Keeps running after this process ends, until `stopControlPlane`. Default: false. */
   detached?: boolean;
+  /** The IPv4 address on which the API server listens, and which it advertises. etcd stays on loopback. Default: 127.0.0.1. */
+  address?: string;
   /** Default: 10.96.0.0/16. */
   serviceCidr?: string;
   /** Passed to kube-apiserver after the defaults. */
@@ -24,7 +26,7 @@ export interface KubeconfigOptions {
 }
 
 export interface ControlPlane extends AsyncDisposable {
-  /** `https://127.0.0.1:PORT` */
+  /** `https://ADDRESS:PORT` */
   readonly server: string;
   readonly directory: string;
   /** The administrator's kubeconfig. */
