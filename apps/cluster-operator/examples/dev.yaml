@@ -1,0 +1,5 @@
+apiVersion: cluster.keelson.dev/v1
+kind: Cluster
+metadata:
+  name: dev
+spec: {}

@@ -1,0 +1,29 @@
+import { defineCluster } from "@keelson/cluster-actuator";
+import { immutable, rule } from "@keelson/operator";
+import { z } from "zod";
+
+const usableRange = rule(
+  "isCIDR(self) && cidr(self).ip().family() == 4 && cidr(self) == cidr(self).masked() && " +
+    "cidr(self).prefixLength() >= 12 && cidr(self).prefixLength() <= 28",
+  "must be an IPv4 network from /12 to /28, such as 10.96.0.0/16",
+);
+
+export const Cluster = defineCluster({
+  group: "cluster.keelson.dev",
+  spec: z.object({
+    // With a default it cannot be added or removed later, which `immutable` alone would allow.
+    serviceCidr: z
+      .string()
+      .max(18)
+      .meta(usableRange)
+      .meta(immutable())
+      .default("10.96.0.0/16")
+      .describe("The range of Service addresses."),
+    ttl: z
+      .string()
+      .min(2)
+      .regex(/^([0-9]{1,6}h)?([0-9]{1,6}m)?([0-9]{1,6}s)?$/)
+      .optional()
+      .describe("Deletes the Cluster this long after its creation: 90s, 30m, 1h30m."),
+  }),
+});

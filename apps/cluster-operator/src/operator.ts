@@ -1,0 +1,21 @@
+import { defineOperator } from "@keelson/operator";
+import manifest from "../package.json" with { type: "json" };
+import { config } from "./config.ts";
+import { clusters, type Services } from "./controller.ts";
+import { deployment, stateClaim } from "./installation.ts";
+import { Machine } from "./machine.ts";
+
+export const operator = defineOperator({
+  name: "cluster-operator",
+  version: manifest.version,
+  controllers: [clusters],
+  config,
+  rules: [{ apiGroups: [""], resources: ["namespaces"], resourceNames: ["kube-system"], verbs: ["get"] }],
+  manifests: (installation) => [stateClaim(installation)],
+  deployment,
+  setup(settings, context): Services {
+    const machine = new Machine(settings, context);
+    void machine.removeOrphans();
+    return { machine, config: settings };
+  },
+});
