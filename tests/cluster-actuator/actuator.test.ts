@@ -21,6 +21,7 @@ import {
 import { defineResource } from "@keelson/crd";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
+import { buildManifests } from "@keelson/operator";
 import { useCluster } from "../support/cluster.ts";
 import { runInProcess, type TestOperatorOptions } from "../support/operator.ts";
 
@@ -232,7 +233,13 @@ describe("the InfraCluster contract", () => {
       spec: { template: { metadata: { labels: { a: "b" } }, spec: { size: 1 } } },
     });
     const actuator = new TestActuator();
-    await cluster.install(defineClusterController({ for: Infra, actuator }).manifests);
+    const manifests = buildManifests({
+      name: "provider",
+      controllers: [defineClusterController({ for: Infra, actuator })],
+    });
+    await cluster.install(
+      manifests.filter(({ metadata }) => metadata?.labels?.["cluster.x-k8s.io/aggregate-to-manager"]),
+    );
     const { items } = await cluster.admin.list(ClusterRole, {
       labelSelector: "cluster.x-k8s.io/aggregate-to-manager=true",
     });

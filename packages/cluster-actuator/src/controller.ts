@@ -56,7 +56,7 @@ export interface ClusterControllerOptions<
 
 export interface ClusterController<For extends Kind = Kind, Services = unknown> extends Controller<Services> {
   readonly for: For;
-  /** For the operator's `manifests`: the role that lets Cluster API manage the kind, where one is needed. */
+  /** The role that lets Cluster API manage the kind, where one is needed. */
   readonly manifests: readonly KubeObject[];
   /** From the cache, frozen and as stored. Throws unless the controller is running. */
   get(key: string | ObjectRef): ObjectOf<For> | undefined;

@@ -106,6 +106,7 @@ export function buildManifests(operator: AnyOperator, options: ManifestOptions =
     ...buildCrds({ ...operator, webhooks: plan?.webhooks }, { namespace, webhookUrl: url }),
     typed(ServiceAccount, { metadata: { name, namespace, labels } }),
     ...buildRbac(operator, installation),
+    ...operator.controllers.flatMap((controller) => controller.manifests ?? []).map(checkTyped),
     ...(manifests?.({ namespace, config }) ?? []).map(checkTyped),
     customise(
       buildDeployment(installation),

@@ -1,4 +1,4 @@
-import type { Clock, Kind, Logger, PolicyRule, Runnable, Selector } from "@keelson/core";
+import type { Clock, Kind, KubeObject, Logger, PolicyRule, Runnable, Selector } from "@keelson/core";
 import type { Caches } from "../cache/caches.ts";
 import type { EventSink } from "../events/event-sink.ts";
 import type { Activity } from "../loop/control-loop.ts";
@@ -48,6 +48,8 @@ export interface Controller<Services = unknown> {
   readonly kinds: readonly Kind[];
   readonly permissions: readonly Permission[];
   readonly rules: readonly PolicyRule[];
+  /** More objects for the operator's manifests, each with its `apiVersion` and `kind`. */
+  readonly manifests?: readonly KubeObject[];
   /** Its wish to keep `Ready` on a kind: `explicit`, or only if no other controller does. */
   readonly readyClaim?: { kind: Kind; explicit: boolean };
   readonly start: (host: ControllerHost<Services>) => RunningController;
