@@ -471,9 +471,21 @@ importers:
 
   packages/testing:
     dependencies:
+      '@keelson/client':
+        specifier: workspace:^
+        version: link:../client
+      '@keelson/control-plane':
+        specifier: workspace:^
+        version: link:../control-plane
       '@keelson/core':
         specifier: workspace:^
         version: link:../core
+      '@keelson/operator':
+        specifier: workspace:^
+        version: link:../operator
+      '@keelson/runtime':
+        specifier: workspace:^
+        version: link:../runtime
 
   packages/webhook:
     dependencies:

@@ -6,7 +6,7 @@ import { text } from "node:stream/consumers";
 import { ConfigMap, Secret } from "@keelson/core";
 import { beforeAll, expect, test } from "vitest";
 import { stringify } from "yaml";
-import { requestToken } from "../../packages/operator/src/install.ts";
+import { requestToken } from "@keelson/operator";
 import { useCluster } from "../support/cluster.ts";
 import { appPath, repository } from "../support/process.ts";
 

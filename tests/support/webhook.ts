@@ -1,4 +1,4 @@
-import { freePort } from "../../packages/operator/src/serving/server.ts";
+import { freePort } from "@keelson/operator";
 
 /** A loopback port for one operator's webhooks. With no Services here, the API server calls it by URL. */
 export async function withWebhookPort() {

@@ -23,11 +23,13 @@ export async function* listPages(
   const { path, subject } = collectionTarget("list", kind, options.namespace);
   const accept = metadataOnly ? metadataAccept("PartialObjectMetadataList") : undefined;
   const selectors = selectorsOf(options);
+  const { resourceVersion } = options;
+  const version = resourceVersion ? { resourceVersion, resourceVersionMatch: "Exact" } : {};
   let token: string | undefined;
   do {
     const call = {
       method: "GET",
-      path: path + query({ limit, continue: token, ...selectors }),
+      path: path + query({ limit, continue: token, ...(token ? {} : version), ...selectors }),
       subject,
       accept,
       signal,

@@ -47,6 +47,7 @@ export class Lifecycle {
       get problem() {
         return controller.problem;
       },
+      hurry: (options) => controller.hurry(options),
       whenSynced: (signal) => controller.whenSynced(signal),
       run: async (signal) => {
         controller.whenSynced(signal).then(started.resolve, started.reject);

@@ -21,6 +21,8 @@ export interface Scope {
 export interface ListOptions extends Scope, RequestOptions {
   /** Objects then hold only `apiVersion`, `kind` (their real ones) and `metadata`. */
   metadataOnly?: boolean;
+  /** Lists the state as of exactly this version, while the server still has it. Default: the current state. */
+  resourceVersion?: string;
   /** Default: 500. */
   pageSize?: number;
 }

@@ -42,3 +42,5 @@ export {
 } from "./operator.ts";
 export { type RunningOperator, type RunOptions, startOperator, type StartOptions } from "./start.ts";
 export type { DeploymentOptions } from "./manifests/deployment-options.ts";
+export { installObjects, requestToken } from "./install.ts";
+export { freePort } from "./serving/server.ts";

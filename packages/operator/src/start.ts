@@ -10,7 +10,13 @@ import {
   systemClock,
   toMilliseconds,
 } from "@keelson/core";
-import { type Controller, countRequests, type LeaderElection, Manager } from "@keelson/runtime";
+import {
+  type AroundEffect,
+  type Controller,
+  countRequests,
+  type LeaderElection,
+  Manager,
+} from "@keelson/runtime";
 import type { Webhook } from "@keelson/webhook";
 import { Registry } from "@prometheus-io/client";
 import { type ConfigValues, validateConfig } from "./config/values.ts";
@@ -67,6 +73,7 @@ export type StartOptions<Services = unknown, Input = unknown> = RunOptions & {
   /** Replaces the one that `logLevel` and `logFormat` describe. */
   logger?: Logger;
   clock?: Clock;
+  aroundEffect?: AroundEffect;
   /** Stops the operator, as `stop` does. */
   signal?: AbortSignal;
 } & (
@@ -139,6 +146,7 @@ export function launch(operator: AnyOperator, options: StartOptions): RunningOpe
     workers,
     watchNamespaces,
     selector,
+    aroundEffect: options.aroundEffect,
     leaderElection: controllers.length > 0 ? leaderElection : undefined,
     metrics,
   };

@@ -2,7 +2,13 @@ export type { Caches } from "./cache/caches.ts";
 export { GuardedClient } from "./cache/guarded-client.ts";
 export { NotOwnedError, OPERATOR_LABEL, OWNER_ANNOTATION } from "./children/ownership.ts";
 export { defineController, type DefinedController } from "./controller/define-controller.ts";
-export type { Controller, ControllerHost, Permission, RunningController } from "./controller/host.ts";
+export type {
+  AroundEffect,
+  Controller,
+  ControllerHost,
+  Permission,
+  RunningController,
+} from "./controller/host.ts";
 export type { KindController } from "./controller/kind-controller.ts";
 export type { ControllerOptions } from "./controller/options.ts";
 export { type Attempt, StaleReadError, TimeLimitError } from "./loop/attempt.ts";

@@ -1,5 +1,5 @@
 import { hostname } from "node:os";
-import { resourceOf, sleep, whenAborted } from "@keelson/core";
+import { type Kind, resourceOf, sleep, whenAborted } from "@keelson/core";
 import { Caches } from "./cache/caches.ts";
 import type { Controller, ControllerHost, RunningController } from "./controller/host.ts";
 import type { Term } from "./election/term.ts";
@@ -13,6 +13,13 @@ export type LeadershipOptions<Services> = Omit<
   controllers: readonly Controller<Services>[];
   drainTimeout: number;
 };
+
+export interface SettledOptions {
+  /** Objects that wait for a retry count as settled. */
+  ignoreRetries?: boolean;
+  /** Kinds whose caches need not have caught up. */
+  except?: (kind: Kind) => boolean;
+}
 
 /** For each kind, the controller that asked to keep `Ready`, or else the first that could. */
 function readyKeepers<Services>(controllers: readonly Controller<Services>[]): Set<Controller<Services>> {
@@ -58,16 +65,22 @@ export class Leadership<Services> {
     await Promise.all(this.#running.map((running) => running.whenSynced(this.#term.signal)));
   }
 
-  async isSettled(ignoreRetries: boolean): Promise<boolean> {
+  get isIdle(): boolean {
+    return this.#events.isIdle && this.#running.every(({ activity }) => activity.busy === 0);
+  }
+
+  hurry(options: { requeues: boolean }): boolean {
+    return this.#running.map((running) => running.hurry(options)).includes(true);
+  }
+
+  async isSettled({ ignoreRetries = false, except }: SettledOptions): Promise<boolean> {
     const passesIfIdle = (): number => {
       const activities = this.#running.map(({ activity }) => activity);
-      const isIdle =
-        this.#events.isIdle &&
-        activities.every(({ busy, retrying }) => !busy && (ignoreRetries || !retrying));
+      const isIdle = this.isIdle && (ignoreRetries || activities.every(({ retrying }) => retrying === 0));
       return isIdle ? activities.reduce((sum, { started }) => sum + started, 0) : Number.NaN;
     };
     const before = passesIfIdle();
-    return before >= 0 && (await this.#caches.isCaughtUp()) && passesIfIdle() === before;
+    return before >= 0 && (await this.#caches.isCaughtUp(except)) && passesIfIdle() === before;
   }
 
   /** After a lost Lease it waits for cancelled passes to settle, so that none overlaps the next term's. */

@@ -13,10 +13,10 @@ import {
   toMilliseconds,
 } from "@keelson/core";
 import { Gauge, Registry } from "@prometheus-io/client";
-import type { Controller } from "./controller/host.ts";
+import type { AroundEffect, Controller } from "./controller/host.ts";
 import { Elector, type LeaseTiming } from "./election/elector.ts";
 import { Term } from "./election/term.ts";
-import { Leadership, type LeadershipOptions } from "./leadership.ts";
+import { Leadership, type LeadershipOptions, type SettledOptions } from "./leadership.ts";
 import { LoopMetrics } from "./metrics/loop-metrics.ts";
 
 export interface LeaderElection extends LeaseTiming {
@@ -42,6 +42,7 @@ export interface ManagerOptions<Services = unknown> {
   selector?: Selector;
   /** How long running reconciles may take to end at shutdown. Default: 25 s. */
   drainTimeout?: Duration;
+  aroundEffect?: AroundEffect;
   metrics?: Registry;
   logger?: Logger;
   clock?: Clock;
@@ -85,6 +86,7 @@ export class Manager<Services = unknown> implements Runnable {
       workers,
       watchNamespaces,
       selector,
+      aroundEffect: options.aroundEffect,
       services: options.services as Services,
       metrics: new LoopMetrics(registry),
       drainTimeout: toMilliseconds(options.drainTimeout ?? "25s"),
@@ -121,8 +123,18 @@ export class Manager<Services = unknown> implements Runnable {
   }
 
   /** Whether the caches have caught up and nothing is running or due. Costs a list per cache: meant for tests. */
-  async isSettled({ ignoreRetries = false }: { ignoreRetries?: boolean } = {}): Promise<boolean> {
-    return (await this.#leadership?.running.isSettled(ignoreRetries)) ?? false;
+  async isSettled(options: SettledOptions = {}): Promise<boolean> {
+    return (await this.#leadership?.running.isSettled(options)) ?? false;
+  }
+
+  /** It leads, and nothing is running or due. */
+  get isIdle(): boolean {
+    return this.#leadership?.running.isIdle ?? false;
+  }
+
+  /** Runs now what waits for a retry, or also for a requeue. True if anything did. Meant for tests. */
+  hurry(options: { requeues: boolean }): boolean {
+    return this.#leadership?.running.hurry(options) ?? false;
   }
 
   async run(signal: AbortSignal): Promise<void> {

@@ -7,3 +7,13 @@ export {
 } from "./proxy/fault-proxy.ts";
 export type { Fault, FaultOptions } from "./proxy/faults.ts";
 export type { Match, ProxiedRequest, Verb } from "./proxy/request.ts";
+export type { TestedOperator } from "./cluster/installation.ts";
+export type { SessionOptions, TestContext } from "./cluster/session.ts";
+export { startTestCluster, type TestCluster, type TestClusterOptions } from "./cluster/test-cluster.ts";
+export { NotSettledError } from "./cluster/wait.ts";
+export type { Difference } from "./explorer/end-state.ts";
+export { explore } from "./explorer/explore.ts";
+export type { ExploreOptions, Step } from "./explorer/options.ts";
+export { type Failure, formatReport, type Report } from "./explorer/report.ts";
+export * from "./reconcile-once/index.ts";
+export * from "./workloads/index.ts";

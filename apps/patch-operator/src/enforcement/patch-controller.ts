@@ -75,6 +75,10 @@ export class PatchController implements RunningController {
     };
   }
 
+  hurry(options: { requeues: boolean }): boolean {
+    return [this.#reporter.hurry(options), this.#shared.tasks.loop.hurry(options)].includes(true);
+  }
+
   get problem(): string | undefined {
     return this.#reporter.problem ?? this.#shared.tasks.loop.problem;
   }

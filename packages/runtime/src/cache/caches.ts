@@ -4,6 +4,7 @@ import {
   type Clock,
   deepFreeze,
   formatSelector,
+  isApiError,
   isSameKind,
   isTerminating,
   type Kind,
@@ -153,13 +154,16 @@ export class Caches {
   }
 
   /** Asks the server whether every cache has seen every change so far. Costs a list each: meant for tests. */
-  async isCaughtUp(): Promise<boolean> {
-    const informers = [...this.informers.informers()].map((informer) => informer.isCaughtUp(this.signal));
-    const answers = await Promise.all([
-      ...informers,
-      ...this.#trackers.map((tracker) => tracker.isCaughtUp()),
-    ]);
-    return answers.every(Boolean);
+  async isCaughtUp(except: (kind: Kind) => boolean = () => false): Promise<boolean> {
+    const caches = [...this.informers.informers(), ...this.#trackers].filter(({ kind }) => !except(kind));
+    const answers = caches.map((cache) =>
+      cache.isCaughtUp(this.signal).catch((error: unknown) => {
+        // What may not be listed, or is not served, has nothing to catch up with.
+        if (isApiError(error, 403) || isApiError(error, 404)) return true;
+        throw error;
+      }),
+    );
+    return (await Promise.all(answers)).every(Boolean);
   }
 
   async close(): Promise<void> {

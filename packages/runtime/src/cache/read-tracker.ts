@@ -80,8 +80,8 @@ export class ReadTracker {
   }
 
   /** Asks the server whether every change so far has been noticed. Costs a list: meant for tests. */
-  async isCaughtUp(): Promise<boolean> {
-    const { client, signal } = this.#source;
+  async isCaughtUp(signal: AbortSignal): Promise<boolean> {
+    const { client } = this.#source;
     for (const [namespace, { feed }] of this.#running) {
       const { items } = await client.list(this.kind, {
         namespace: namespace || undefined,

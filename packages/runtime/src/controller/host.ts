@@ -10,6 +10,9 @@ export interface Permission {
   verbs: readonly string[];
 }
 
+/** Wraps every `ctx.effect`, to trace it or, in a test, to disturb it. */
+export type AroundEffect = <T>(name: string, call: () => Promise<T>) => Promise<T>;
+
 /** What a manager lends to its controllers for as long as it leads. */
 export interface ControllerHost<Services = unknown> {
   readonly operator: string;
@@ -24,6 +27,7 @@ export interface ControllerHost<Services = unknown> {
   readonly watchNamespaces: readonly string[];
   readonly selector: Selector | undefined;
   readonly services: Services;
+  readonly aroundEffect: AroundEffect | undefined;
   /** Fires when running work must stop at once. */
   readonly halt: AbortSignal;
   /** Throws unless this process may still write. */
@@ -36,6 +40,8 @@ export interface RunningController extends Runnable {
   /** Resolves once its caches are filled. Rejects if `signal` fires first. */
   whenSynced(signal: AbortSignal): Promise<void>;
   readonly activity: Activity;
+  /** See `ControlLoop.hurry`. */
+  hurry(options: { requeues: boolean }): boolean;
   /** Why the process should be restarted, if it should. */
   readonly problem: string | undefined;
 }

@@ -100,6 +100,10 @@ export class KindController implements RunningController {
     await Promise.all(this.#mirrors.map((mirror) => mirror.whenSynced(signal)));
   }
 
+  hurry(options: { requeues: boolean }): boolean {
+    return this.#loop.hurry(options);
+  }
+
   /** From the cache. */
   get(ref: ObjectRef): Stored | undefined {
     return this.#objects.get(ref);

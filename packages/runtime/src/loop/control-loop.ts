@@ -130,6 +130,13 @@ export class ControlLoop implements Runnable {
     this.#queue.add(key, { delay, priority: isBacklog ? BACKLOG_PRIORITY : 0 });
   }
 
+  /** Makes keys that wait for a retry, or also for a requeue, due now. True if there were any. */
+  hurry({ requeues }: { requeues: boolean }): boolean {
+    const waiting = [...this.#triggers].filter(([, { type }]) => requeues || type === "retry");
+    for (const [key] of waiting) this.#queue.add(key);
+    return waiting.length > 0;
+  }
+
   /** Drops a key's pending call and its backoff. */
   forget(key: string): void {
     this.#triggers.delete(key);

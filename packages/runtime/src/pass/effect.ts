@@ -10,5 +10,7 @@ export async function runEffect<T>(
   pass.checkWrite();
   // Outside systems store this key, so its derivation must never change.
   const identity = JSON.stringify([pass.controller.fieldManager, pass.object.metadata.uid, name]);
-  return call({ idempotencyKey: hash("sha256", identity).slice(0, 32), signal: pass.attempt.signal });
+  const effect = { idempotencyKey: hash("sha256", identity).slice(0, 32), signal: pass.attempt.signal };
+  const { aroundEffect } = pass.controller.host;
+  return aroundEffect ? aroundEffect(name, async () => call(effect)) : call(effect);
 }

@@ -1,0 +1,62 @@
+import { createClient, type KubeClient } from "@keelson/client";
+import type { ControlPlane } from "@keelson/control-plane";
+import { type Client, type KubeObject, type Role, SubjectAccessReview, systemClock } from "@keelson/core";
+import { buildManifests, freePort, installObjects, requestToken } from "@keelson/operator";
+import { waitUntil } from "./wait.ts";
+
+/** Any operator definition, as `runOperator` takes it. */
+export type TestedOperator = Parameters<typeof buildManifests>[0];
+
+export interface Installation {
+  /** Has the permissions that `manifests` prints, and no others. */
+  client: KubeClient;
+  /** The operator's own. */
+  namespace: string;
+  webhookAddress: string;
+  /** Registered only while the operator runs, since they refuse requests while it does not. */
+  registrations: readonly KubeObject[];
+}
+
+/** The authorizer learns of a role a moment after it is stored. */
+async function whenAuthorized(admin: Client, user: string, objects: readonly KubeObject[]): Promise<void> {
+  for (const { metadata, rules } of objects.filter((object): object is Role =>
+    /^(Cluster)?Role$/.test(object.kind ?? ""),
+  )) {
+    const isBound = objects.some(
+      (other) => other.kind?.endsWith("Binding") && other.metadata?.name === metadata?.name,
+    );
+    for (const { apiGroups, resources, resourceNames, verbs } of isBound ? (rules ?? []) : []) {
+      if (!resources?.[0]) continue;
+      const [resource, subresource] = resources[0].split("/");
+      const target = { group: apiGroups?.[0], resource, subresource, name: resourceNames?.[0] };
+      const resourceAttributes = { ...target, namespace: metadata?.namespace, verb: verbs[0] };
+      const review = { metadata: {}, spec: { user, resourceAttributes } };
+      await waitUntil(
+        async () => (await admin.create(SubjectAccessReview, review)).status?.allowed === true,
+        systemClock.monotonic() + 30_000,
+        () => `The role ${metadata?.name} did not take effect`,
+      );
+    }
+  }
+}
+
+export async function install(
+  { plane, client: admin }: { plane: ControlPlane; client: Client },
+  operator: TestedOperator,
+  config: Record<string, unknown> | undefined,
+): Promise<Installation> {
+  const webhookAddress = `127.0.0.1:${await freePort()}`;
+  const manifests = buildManifests(operator, { config, webhookUrl: `https://${webhookAddress}` });
+  const { registrations = [], others = [] } = Object.groupBy(manifests, ({ kind }) =>
+    kind?.endsWith("WebhookConfiguration") ? "registrations" : "others",
+  );
+  await installObjects(admin, others);
+  const { name = "", namespace = "" } = others.find(({ kind }) => kind === "ServiceAccount")?.metadata ?? {};
+  await whenAuthorized(admin, `system:serviceaccount:${namespace}:${name}`, others);
+  const token = await requestToken(admin, { name, namespace });
+  const client = createClient(
+    { server: plane.server, ca: plane.credentials.ca, token },
+    { fieldManager: name },
+  );
+  return { client, namespace, webhookAddress, registrations };
+}

@@ -1,0 +1,137 @@
+import {
+  ApiError,
+  type Client,
+  ConnectionError,
+  type Kind,
+  type ListOptions,
+  resourceOf,
+  sleep,
+  type Stored,
+  systemClock,
+  whenAborted,
+} from "@keelson/core";
+import type { WriteCall } from "../cluster/intercepted-client.ts";
+import type { Action, Saboteur } from "../cluster/operator-process.ts";
+import type { Session } from "../cluster/session.ts";
+import type { Perturbation, Point } from "./perturbation.ts";
+import { draw } from "./random.ts";
+
+/** Seeded delays of up to this many milliseconds vary how writes and events interleave. */
+const LONGEST_JITTER = 4;
+
+interface Hold {
+  /** Undefined for every resource. */
+  resource: string | undefined;
+  /** Lists are answered as of this version. */
+  version: string | undefined;
+  /** Resolves to whether the held events are lost. */
+  released: PromiseWithResolvers<boolean>;
+}
+
+/** Strikes one run with its perturbation, and keeps the books of what the operator did. */
+export class Sabotage implements Saboteur {
+  readonly points: Point[] = [];
+  readonly watched = new Set<string>();
+  /** By `created Kind` or `deleted Kind`: the uids. */
+  readonly tallies = new Map<string, Set<string>>();
+  step = 0;
+  hasStruck = false;
+  session: Session | undefined;
+  readonly #perturbation: Perturbation | undefined;
+  readonly #admin: Client;
+  readonly #seed: number;
+  #hold: Hold | undefined;
+
+  constructor(perturbation: Perturbation | undefined, admin: Client, seed: number) {
+    this.#perturbation = perturbation;
+    this.#admin = admin;
+    this.#seed = seed;
+  }
+
+  readonly isHeld = (kind: Kind): boolean =>
+    this.#hold !== undefined && (this.#hold.resource ?? resourceOf(kind)) === resourceOf(kind);
+
+  get isHolding(): boolean {
+    return this.#hold !== undefined;
+  }
+
+  hold(resource?: string, version?: string): void {
+    this.hasStruck = true;
+    this.#hold = { resource, version, released: Promise.withResolvers() };
+  }
+
+  /** With `lose`, watches that have held events get 410 in their place, and list again. */
+  release({ lose }: { lose: boolean }): void {
+    this.#hold?.released.resolve(lose);
+    this.#hold = undefined;
+  }
+
+  listOptions(kind: Kind, options: ListOptions): ListOptions {
+    this.watched.add(resourceOf(kind));
+    return this.isHeld(kind) ? { ...options, resourceVersion: this.#hold?.version } : options;
+  }
+
+  async deliver(kind: Kind, signal: AbortSignal | undefined): Promise<void> {
+    if (!this.#hold || !this.isHeld(kind)) return;
+    const isLost = await Promise.race([
+      this.#hold.released.promise,
+      ...(signal ? [whenAborted(signal)] : []),
+    ]);
+    if (isLost)
+      throw new ApiError({ code: 410, reason: "Expired", verb: "watch", resource: resourceOf(kind) });
+  }
+
+  async act<T>({ label, write }: Action, perform: () => Promise<T>): Promise<T> {
+    const { step } = this;
+    const occurrence = 1 + this.points.filter((point) => point.step === step && point.label === label).length;
+    this.points.push({ step, label, occurrence });
+    const aim = this.#perturbation;
+    const isAimedHere =
+      aim && "label" in aim && aim.step === step && aim.label === label && aim.occurrence === occurrence;
+    const fault = isAimedHere ? aim.type : undefined;
+    if (this.#seed !== 0)
+      await sleep(systemClock, LONGEST_JITTER * draw(this.#seed, step, label, occurrence));
+
+    if (fault === "crash-before") throw this.#crash(`before ${label}`);
+    if (fault === "refuse") {
+      this.#strike(`${label} is refused`);
+      const details = { code: 503, reason: "ServiceUnavailable", verb: write?.verb ?? "" };
+      throw write
+        ? new ApiError({ ...details, resource: resourceOf(write.kind) })
+        : new Error("The outside system is unavailable");
+    }
+    const result = await (write ? this.#tally(write, perform) : perform());
+    if (fault === "crash-after") throw this.#crash(`after ${label}`);
+    if (fault === "lose-response") {
+      this.#strike(`the response to ${label} is lost`);
+      throw new ConnectionError("The response was lost");
+    }
+    return result;
+  }
+
+  #strike(what: string): void {
+    this.hasStruck = true;
+    this.session?.timeline.add(`! ${what}`);
+    this.session?.noteChange();
+  }
+
+  #crash(when: string): Error {
+    this.#strike(`crash ${when}, and restart`);
+    void this.session?.restart();
+    return new ConnectionError("The operator has crashed");
+  }
+
+  async #tally<T>({ verb, kind, ref, body }: WriteCall, perform: () => Promise<T>): Promise<T> {
+    const { name, namespace } = ref;
+    // The answer to a delete or an apply does not say whether the object was there.
+    const mustLook = name && (verb === "delete" || (verb === "apply" && !body?.metadata?.resourceVersion));
+    const existing = mustLook ? await this.#admin.get(kind, { name, namespace }) : undefined;
+    const result = await perform();
+    const isCreation = verb === "create" || (verb === "apply" && !existing && !body?.metadata?.uid);
+    const uid = verb === "delete" ? existing?.metadata.uid : isCreation && (result as Stored).metadata.uid;
+    const tally = `${verb === "delete" ? "deleted" : "created"} ${kind.kind}`;
+    this.session?.noteWrite(kind, verb === "delete" ? undefined : uid || undefined);
+    if (uid) this.tallies.set(tally, (this.tallies.get(tally) ?? new Set<string>()).add(uid));
+    return result;
+  }
+}
