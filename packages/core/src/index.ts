@@ -14,6 +14,7 @@ export * from "./object.ts";
 export * from "./quantity.ts";
 export * from "./reconciler.ts";
 export * from "./result.ts";
+export * from "./rollout.ts";
 export * from "./runnable.ts";
 export * from "./selector.ts";
 export * from "./virtual-clock.ts";

@@ -1,0 +1,1 @@
+export { simulateWorkloads, type WorkloadOptions, type WorkloadSimulator } from "./simulator.ts";
