@@ -172,13 +172,17 @@ const playPod: Player<Pod> = (pod, fate, now) => {
   };
 };
 
-export const PLAYERS: ReadonlyMap<Kind, Player<KubeObject>> = new Map<Kind, Player<never>>([
-  [Pod, playPod],
-  [Deployment, playDeployment],
-  [StatefulSet, playStatefulSet],
-  [DaemonSet, playDaemonSet],
-  [Job, playJob],
-]) as ReadonlyMap<Kind, Player<KubeObject>>;
+function playing<T extends KubeObject>(kind: Kind<T>, play: Player<T>): [Kind, Player<KubeObject>] {
+  return [kind, (object, fate, now) => play(object as Stored<T>, fate, now)];
+}
+
+export const PLAYERS: ReadonlyMap<Kind, Player<KubeObject>> = new Map([
+  playing(Pod, playPod),
+  playing(Deployment, playDeployment),
+  playing(StatefulSet, playStatefulSet),
+  playing(DaemonSet, playDaemonSet),
+  playing(Job, playJob),
+]);
 
 /** Times are not compared, and the server leaves out zeros and empty lists. */
 function holds(stored: unknown, wanted: unknown): boolean {

@@ -1,0 +1,104 @@
+import { ConfigMap, getCondition, requeueAfter, Secret } from "@keelson/core";
+import { defineResource } from "@keelson/crd";
+import { defineController } from "@keelson/runtime";
+import { given, reconcileOnce } from "@keelson/testing";
+import { expect, test } from "vitest";
+import { z } from "zod";
+
+const Greeting = defineResource({
+  group: "demo.keelson.dev",
+  version: "v1",
+  kind: "Greeting",
+  spec: z.object({ name: z.string().min(1), mark: z.string().default("!") }),
+  status: z.object({ configMap: z.string().optional() }),
+});
+
+const greetings = defineController({
+  for: Greeting,
+  owns: [ConfigMap],
+  async reconcile({ metadata, spec }, ctx) {
+    const source = await ctx.get(ConfigMap, "words");
+    const message = `${source?.data?.salutation ?? "Hello"}, ${spec.name}${spec.mark}`;
+    await ctx.apply(ConfigMap, { metadata: { name: metadata.name }, data: { message } });
+    ctx.prune();
+    ctx.status.configMap = metadata.name;
+  },
+});
+
+const object = { metadata: { name: "a" }, spec: { name: "Ada" } };
+
+test("gives the writes and status of one pass, and a second pass over them writes nothing", async () => {
+  const words = given(ConfigMap, { metadata: { name: "words" }, data: { salutation: "Hi" } });
+  const first = await reconcileOnce(greetings, { object, objects: [words] });
+  expect(first.error).toBeUndefined();
+  expect(first.writes).toMatchObject([
+    { verb: "apply", kind: "ConfigMap", name: "a", namespace: "default" },
+    { verb: "patch", kind: "Greeting", subresource: "status" },
+  ]);
+  expect(first.writesOf(ConfigMap).map((write) => write.object?.data)).toEqual([{ message: "Hi, Ada!" }]);
+  expect(first.status?.configMap).toBe("a");
+  expect(first.object?.spec.mark).toBe("!");
+  expect(object).toEqual({ metadata: { name: "a" }, spec: { name: "Ada" } });
+  expect(await reconcileOnce(greetings, { objects: first.objects })).toMatchObject({
+    writes: [],
+    error: undefined,
+  });
+});
+
+test("leaves a matching child alone and prunes a surplus one", async () => {
+  const children = ["a", "old"].map((name) =>
+    given(ConfigMap, { metadata: { name }, data: { message: "Hello, Ada!" } }),
+  );
+  const pass = await reconcileOnce(greetings, { object, children });
+  expect(pass.writesOf(ConfigMap)).toMatchObject([{ verb: "delete", name: "old" }]);
+});
+
+test("reports a stranger and an invalid spec as the runtime does", async () => {
+  const blocked = await reconcileOnce(greetings, {
+    object,
+    objects: [given(ConfigMap, { metadata: { name: "a" } })],
+  });
+  expect(blocked.error).toMatchObject({ name: "NotOwnedError" });
+  expect(blocked.writesOf(ConfigMap)).toEqual([]);
+  const invalid = await reconcileOnce(greetings, { object: { ...object, spec: { name: "" } } });
+  expect(getCondition(invalid.object, "Ready")).toMatchObject({ status: "False", reason: "InvalidSpec" });
+  expect(invalid.events).toMatchObject([{ type: "Warning", reason: "InvalidSpec" }]);
+});
+
+test("runs finalizers and effects with the services, and never a second pass", async () => {
+  const controller = defineController({
+    for: Greeting,
+    finalizer: {
+      name: "demo.keelson.dev/cleanup",
+      preRemove: (_greeting, ctx, calls: string[]) => ctx.effect("drop", () => void calls.push("drop")),
+    },
+    async reconcile(_greeting, ctx, calls: string[]) {
+      await ctx.effect("make", () => calls.push("make"));
+      ctx.event({ reason: "Made", message: "It is made" });
+      return requeueAfter(0);
+    },
+  });
+  const services: string[] = [];
+  const made = await reconcileOnce(controller, { object, services });
+  expect(made).toMatchObject({
+    effects: ["make"],
+    result: { type: "requeue" },
+    events: [{ type: "Normal", reason: "Made" }],
+  });
+  const finalizers = made.object?.metadata.finalizers;
+  expect(finalizers).toEqual(["demo.keelson.dev/cleanup"]);
+  const metadata = { name: "a", finalizers, deletionTimestamp: "2026-01-01T00:00:00Z" };
+  const gone = await reconcileOnce(controller, { object: { ...object, metadata }, services });
+  expect(gone).toMatchObject({ object: undefined, effects: ["drop"], error: undefined });
+  expect(services).toEqual(["make", "drop"]);
+});
+
+test.each([
+  [{}, 'pass the one to reconcile as "object"'],
+  [{ object, objects: [{ metadata: { name: "b" } }] }, "lacks apiVersion or kind"],
+  [{ object, objects: [given(Greeting, object)] }, "is given twice"],
+  [{ object, objects: [given(Secret, { metadata: { name: "b" } })] }, "does not declare Secret"],
+  [{ object: { ...object, metadata: {} } }, "needs a metadata.name"],
+])("refuses unusable input %#", async (options, message) => {
+  await expect(reconcileOnce(greetings, options)).rejects.toThrow(message);
+});
