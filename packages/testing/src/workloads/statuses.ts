@@ -172,7 +172,10 @@ const playPod: Player<Pod> = (pod, fate, now) => {
   };
 };
 
-function playing<T extends KubeObject>(kind: Kind<T, unknown>, play: Player<T>): [Kind, Player<KubeObject>] {
+function playing<T extends KubeObject>(
+  kind: Kind<T, KubeObject>,
+  play: Player<T>,
+): [Kind, Player<KubeObject>] {
   return [kind, (object, fate, now) => play(object as Stored<T>, fate, now)];
 }
 
