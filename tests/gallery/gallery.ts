@@ -1,0 +1,16 @@
+import { startTestCluster, type TestCluster } from "@keelson/testing";
+import { crashes } from "./crashes.ts";
+import { staleState } from "./stale-state.ts";
+import { unobservedState } from "./unobserved-state.ts";
+
+/** Each exhibit, with the perturbations that belong to its class of bug. */
+export const gallery = [
+  ...crashes.map((each) => ({ ...each, foundBy: /^(crash-before|crash-after|lose-response|refuse) / })),
+  ...staleState.map((each) => ({ ...each, foundBy: /^(hold-cache|old-view) / })),
+  // A cache held over two steps delivers both at once, and so may hide the first as well.
+  ...unobservedState.map((each) => ({ ...each, foundBy: /^(merge|hold-cache .*,) steps 1-2$/ })),
+];
+
+export function startGalleryCluster(): Promise<TestCluster> {
+  return startTestCluster({ operators: gallery.map(({ buggy }) => buggy) });
+}
