@@ -15,14 +15,14 @@ after(() => cluster.stop());
 
 const create: Step = (t) => t.client.create(ConfigMap, { metadata: { name: "a", namespace: t.namespace } });
 
-await test("the test cluster", () =>
+void test("the test cluster", () =>
   cluster.run(operator, async (t) => {
     await create(t);
     await t.settle();
     assert.equal((await t.client.get(ConfigMap, { name: "a", namespace: t.namespace }))?.data?.seen, "yes");
   }));
 
-await test("the explorer", async () => {
+void test("the explorer", async () => {
   const report = await explore({ cluster, operator, steps: [create] });
   assert.deepEqual([report.failures, report.explored.length], [[], 5]);
 });

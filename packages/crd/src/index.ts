@@ -11,3 +11,4 @@ export { ResourceDefinitionError } from "./definition-error.ts";
 export type { ResourceSchema } from "./json-schema.ts";
 export { atomicMap, immutable, intOrString, listMap, listSet, type Marker, rule } from "./markers.ts";
 export type { PrinterColumn } from "./printer-columns.ts";
+export { applyDefaults } from "./defaults.ts";
