@@ -3,7 +3,7 @@ import { startTestCluster, type TestCluster } from "../cluster/test-cluster.ts";
 import { abridge } from "../cluster/timeline.ts";
 import { Reference } from "./end-state.ts";
 import type { ExploreOptions } from "./options.ts";
-import { idOf, type Perturbation, planPerturbations } from "./perturbation.ts";
+import { idOf, parseActionFault, type Perturbation, planPerturbations } from "./perturbation.ts";
 import { draw } from "./random.ts";
 import type { Failure, Report } from "./report.ts";
 import { type RunResult, runSteps } from "./run.ts";
@@ -52,7 +52,7 @@ function choose(options: ExploreOptions, clean: readonly RunResult[]): Perturbat
   const byId = new Map(planPerturbations(points, resources, steps.length).map((each) => [idOf(each), each]));
   if (only === undefined)
     return [...byId].sort(([a], [b]) => draw(seed, a) - draw(seed, b)).map(([, each]) => each);
-  const chosen = byId.get(only);
+  const chosen = byId.get(only) ?? parseActionFault(only);
   if (!chosen && only !== "none") {
     throw new ConfigurationError(
       `These steps have no perturbation "${only}": copy one from a report's "explored"`,

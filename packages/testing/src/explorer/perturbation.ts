@@ -5,8 +5,10 @@ export interface Point {
   occurrence: number;
 }
 
+const ACTION_FAULTS = ["crash-before", "crash-after", "lose-response", "refuse"] as const;
+
 export type Perturbation =
-  | ({ type: "crash-before" | "crash-after" | "lose-response" | "refuse" } & Point)
+  | ({ type: (typeof ACTION_FAULTS)[number] } & Point)
   /** The resource's cache stands still from before step `step` until `through` has settled. */
   | { type: "hold-cache"; resource: string; step: number; through: number }
   /** After `step`, a restart in which the resource's cache starts as it was before `from`. */
@@ -28,15 +30,20 @@ export function idOf(perturbation: Perturbation): string {
   }
 }
 
+/** The fault that an id aims at a write or effect. A racy clean run may not have had that action this time. */
+export function parseActionFault(id: string): Perturbation | undefined {
+  const [, name, label = "", occurrence, step] = /^(\S+) (.+) #(\d+), step (\d+)$/.exec(id) ?? [];
+  const type = ACTION_FAULTS.find((each) => each === name);
+  return type && { type, label, occurrence: Number(occurrence), step: Number(step) };
+}
+
 /** Every perturbation of a clean run that had these actions and watched these resources. */
 export function planPerturbations(
   points: readonly Point[],
   resources: readonly string[],
   steps: number,
 ): Perturbation[] {
-  const plan: Perturbation[] = points.flatMap((point) =>
-    (["crash-before", "crash-after", "lose-response", "refuse"] as const).map((type) => ({ type, ...point })),
-  );
+  const plan: Perturbation[] = points.flatMap((point) => ACTION_FAULTS.map((type) => ({ type, ...point })));
   for (let step = 1; step <= steps; step++) {
     // With the next step in the window, what one step changed is still unseen when the next one acts.
     const windows = step < steps ? [step, step + 1] : [step];
