@@ -318,6 +318,9 @@ importers:
       '@keelson/core':
         specifier: workspace:^
         version: link:../packages/core
+      '@kubernetes/client-node':
+        specifier: ^2.0.2
+        version: 2.0.2(bare-buffer@3.7.4)
 
   packages/claim-defaulting:
     dependencies:

@@ -8,8 +8,9 @@ export default defineConfig({
   noExternal: [/.*/],
   // Lazy imports become chunks that an operator in a pod never loads.
   splitting: true,
-  minify: true,
-  keepNames: true,
+  // Names stay, for stack traces. `keepNames` would do that at the cost of a call for every closure made.
+  minifySyntax: true,
+  minifyWhitespace: true,
   removeNodeProtocol: false,
   clean: true,
   // Bundled CommonJS dependencies call require().

@@ -1,4 +1,4 @@
-const WRITERS = 4;
+const WRITERS = 8;
 
 /** Runs an action for each index, a few at a time. */
 export async function times(count: number, action: (index: number) => Promise<unknown>): Promise<void> {

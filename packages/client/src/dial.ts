@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { type IncomingMessage, request } from "node:http";
+import type { IncomingMessage } from "node:http";
 import { connect as connectTcp, isIP, type Socket } from "node:net";
 import { unescape } from "node:querystring";
 import { checkServerIdentity, connect as connectTls, type SecureContext } from "node:tls";
@@ -7,6 +7,9 @@ import { ConnectionError } from "@keelson/core";
 import { firstLineOf, hostOf, portOf } from "./connection.ts";
 import { LostRequestError } from "./exchange.ts";
 import { everyWakingSecond } from "./liveness.ts";
+
+// Importing node:http would also load its WebSocket, and with it all of undici.
+const { request } = process.getBuiltinModule("node:http");
 
 export interface Route {
   server: URL;

@@ -1,16 +1,19 @@
-import { Agent, request } from "node:http";
+import type { Agent as HttpAgent } from "node:http";
 import { Agent as SecureAgent, request as secureRequest } from "node:https";
 import { text } from "node:stream/consumers";
 import { hostOf, portOf } from "./connection.ts";
 import { dial, type Route } from "./dial.ts";
 import { type Exchange, type OpenBody, resetError } from "./exchange.ts";
 
+// Importing node:http would also load its WebSocket, and with it all of undici.
+const { Agent, request } = process.getBuiltinModule("node:http");
+
 const IDLE_LIMIT = 30_000;
 
 /** HTTP/1.1, for `kubectl proxy` and for gateways that do not offer HTTP/2. */
 export class Http1Pool {
   readonly #server: URL;
-  readonly #agent: Agent;
+  readonly #agent: HttpAgent;
   readonly #request: typeof request;
 
   constructor(route: Route, closed: AbortSignal) {

@@ -68,9 +68,9 @@ export function jsonEqual(a: unknown, b: unknown): boolean {
 }
 
 export function deepFreeze<T>(value: T): T {
-  if (typeof value === "object" && value !== null) {
-    for (const key in value) deepFreeze(value[key]);
-    Object.freeze(value);
-  }
-  return value;
+  if (typeof value !== "object" || value === null) return value;
+  // `for...in` over an array would turn each index into a string.
+  if (Array.isArray(value)) for (const item of value) deepFreeze(item);
+  else for (const key in value) deepFreeze(value[key]);
+  return Object.freeze(value);
 }

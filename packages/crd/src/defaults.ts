@@ -1,9 +1,9 @@
-import { getField, type JSONSchemaProps, setField } from "@keelson/core";
+import { cloneJson, getField, type JSONSchemaProps, setField } from "@keelson/core";
 import { isContainer } from "./json-schema.ts";
 
 /** Fills in absent fields as the API server does. Copies only what changes, and never mutates `value`. */
 export function applyDefaults(schema: JSONSchemaProps, value: unknown): unknown {
-  if (value === undefined) return structuredClone(schema.default);
+  if (value === undefined) return cloneJson(schema.default);
   if (!isContainer(value)) return value;
   const { items, properties, additionalProperties } = schema;
   if (Array.isArray(value)) {

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { loadConnection } from "@keelson/client";
@@ -69,6 +70,8 @@ export function addRunCommand(program: Command, operator: AnyOperator): void {
       const options = runOptionsOf(flags);
       const config = readConfig();
       await validateConfig(operator.config, config);
+      // Lists leave much garbage, and V8 would let the heap reach several times what is live before collecting it.
+      setFlagsFromString("--heap-growing-percent=30");
       const connection = await loadConnection({ kubeconfig: flags.kubeconfig, context: flags.context });
       const { namespace = connection.namespace, webhookBindAddress, webhookUrl } = flags;
       const webhookCertDir = flags.webhookCertDir ?? mountedCertificates(operator);

@@ -1,8 +1,10 @@
 import { once } from "node:events";
-import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { ConfigurationError, messageOf } from "@keelson/core";
 import { parseBindAddress } from "./bind-address.ts";
+
+// Importing node:http would also load its WebSocket, and with it all of undici.
+const { createServer } = process.getBuiltinModule("node:http");
 
 export interface Reply {
   status: number;

@@ -6,6 +6,7 @@ import {
   jsonEqual,
   type Kind,
   type KubeObject,
+  matchesSelector,
   type ObjectRef,
   type Stored,
   stringifyJson,
@@ -16,14 +17,7 @@ import { objectId } from "../controller/object-state.ts";
 import type { Pass } from "../pass/pass.ts";
 import { readObject } from "../pass/reads.ts";
 import { appliedValues, type FieldSet } from "./applied-values.ts";
-import {
-  type ChildFields,
-  childFields,
-  isChildOf,
-  NotOwnedError,
-  OPERATOR_LABEL,
-  parentIds,
-} from "./ownership.ts";
+import { type ChildFields, childFields, isChildOf, NotOwnedError, parentIds } from "./ownership.ts";
 
 interface Child {
   kind: Kind;
@@ -96,11 +90,7 @@ export class Children {
       for (const [id, { metadata }] of state.departed) {
         if (id !== objectId(kind, metadata)) continue;
         const stray = this.#kept.has(id) ? undefined : await client.get(kind, metadata);
-        if (
-          stray &&
-          stray.metadata.labels?.[OPERATOR_LABEL] !== controller.host.operator &&
-          this.#isSurplus(kind, stray)
-        ) {
+        if (stray && !this.#isLabelled(stray) && this.#isSurplus(kind, stray)) {
           candidates.push(stray);
         } else state.departed.delete(id);
       }
@@ -111,6 +101,10 @@ export class Children {
     if (surplus.length === 0) return;
     await this.#pass.confirmParent({ again: true });
     for (const { kind, child } of surplus) await this.#remove(kind, child);
+  }
+
+  #isLabelled({ metadata }: Stored): boolean {
+    return matchesSelector({ matchLabels: this.#pass.controller.childLabels }, metadata.labels);
   }
 
   #isSurplus(kind: Kind, child: Stored): boolean {
@@ -133,7 +127,7 @@ export class Children {
       input,
       owner,
       parent: pass.object,
-      operator: controller.host.operator,
+      labels: controller.childLabels,
     });
     if (!controller.childrenOf(kind).covers(ref)) {
       throw new TerminalError(
@@ -226,10 +220,10 @@ export class Children {
   /** Without its label a child is not watched, and its deletion would go unseen. */
   async #restoreLabel({ kind, ref }: Child, current: Stored): Promise<Stored> {
     const pass = this.#pass;
-    const { operator } = pass.controller.host;
-    const { labels, resourceVersion } = current.metadata;
-    if (labels?.[OPERATOR_LABEL] === operator) return current;
-    const body = { metadata: { resourceVersion, labels: { [OPERATOR_LABEL]: operator } } };
+    if (this.#isLabelled(current)) return current;
+    const body = {
+      metadata: { resourceVersion: current.metadata.resourceVersion, labels: pass.controller.childLabels },
+    };
     const written = await pass.client.patch(kind, ref, { type: "merge", body });
     pass.noteGuardedWrite(kind, written);
     return written;

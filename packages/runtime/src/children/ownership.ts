@@ -1,5 +1,8 @@
+import { hash } from "node:crypto";
 import {
   cloneJson,
+  formatSelector,
+  type Selector,
   controllerOf,
   groupOf,
   type Kind,
@@ -15,8 +18,19 @@ import { foldStringData } from "./secret-data.ts";
 
 /** On every child. It selects what is cached, and never decides ownership. */
 export const OPERATOR_LABEL = "keelson.dev/operator";
+/** On children made under a selector, so that each deployment caches only its own. */
+export const SELECTION_LABEL = "keelson.dev/selected-by";
 /** `Kind.group/namespace/name` of the parent, on a child that has no owner reference. */
 export const OWNER_ANNOTATION = "keelson.dev/owner";
+
+/** The labels that put a child in this deployment's cache. */
+export function childLabels(operator: string, selector: Selector | undefined): Record<string, string> {
+  if (!selector) return { [OPERATOR_LABEL]: operator };
+  return {
+    [OPERATOR_LABEL]: operator,
+    [SELECTION_LABEL]: hash("sha256", formatSelector(selector)).slice(0, 10),
+  };
+}
 
 export class NotOwnedError extends TerminalError {
   override readonly name: string = "NotOwnedError";
@@ -67,7 +81,7 @@ export interface ChildRequest {
   ref: ObjectRef;
   input: KubeObject;
   parent: Stored;
-  operator: string;
+  labels: Record<string, string>;
   owner: boolean;
 }
 
@@ -86,9 +100,9 @@ function checkOwnerReference({ kind, ref, parent, input }: ChildRequest): void {
 }
 
 export function childFields(request: ChildRequest): ChildFields {
-  const { kind, input, parent, operator, owner } = request;
+  const { kind, input, parent, labels, owner } = request;
   const { apiVersion: _apiVersion, kind: _kind, metadata: given, ...rest } = cloneJson(input);
-  const metadata: ObjectMeta = { labels: { ...given?.labels, [OPERATOR_LABEL]: operator } };
+  const metadata: ObjectMeta = { labels: { ...given?.labels, ...labels } };
   const owners = given?.ownerReferences?.filter(({ uid }) => uid !== parent.metadata.uid) ?? [];
   const annotations = { ...given?.annotations };
   if (owner) {

@@ -1,7 +1,7 @@
 import { type Client, type EventRecorder, isSameKind, type Kind, TerminalError } from "@keelson/core";
 import { GuardedClient } from "../cache/guarded-client.ts";
 import type { Mirror } from "../cache/mirror.ts";
-import { OPERATOR_LABEL } from "../children/ownership.ts";
+import { childLabels } from "../children/ownership.ts";
 import type { ControllerHost } from "./host.ts";
 import type { AnyControllerOptions } from "./options.ts";
 
@@ -23,6 +23,7 @@ export class BoundController {
   readonly keepsReady: boolean;
   readonly recorder: EventRecorder;
   readonly client: Client;
+  readonly childLabels: Record<string, string>;
   readonly children: readonly Mirror[];
   readonly #declared: Record<"reads" | "owns" | "writes", readonly Kind[]>;
 
@@ -43,8 +44,9 @@ export class BoundController {
       checkWrite: host.checkLease,
       signal: () => host.halt,
     });
+    this.childLabels = childLabels(operator, host.selector);
     this.children = owns.map((kind) =>
-      caches.mirror(kind, { labelSelector: `${OPERATOR_LABEL}=${operator}` }),
+      caches.mirror(kind, { labelSelector: { matchLabels: this.childLabels } }),
     );
     const readable = [options.for, ...reads, ...owns, ...writes, ...watches.map(({ kind }) => kind)];
     this.#declared = { owns, writes, reads: readable };

@@ -7,6 +7,7 @@ import {
   requeueAfter,
   type Result,
   sleep,
+  statusOf,
   type Stored,
   toMilliseconds,
   type Trigger,
@@ -197,7 +198,11 @@ export class KindController implements RunningController {
     const latest = this.#objects.get(metadata);
     if (latest && this.#wants(latest)) {
       const state = this.#stateOf(latest);
-      if (initial) this.#loop.enqueue(key, { type: "start" });
+      // What changed while nobody watched goes before what is probably converged.
+      const isUrgent =
+        isTerminating(latest) ||
+        (this.#controller.keepsReady && statusOf(latest)?.observedGeneration !== latest.metadata.generation);
+      if (initial) this.#loop.enqueue(key, { type: "start" }, { isUrgent });
       else state.onChange("self", event);
       return;
     }

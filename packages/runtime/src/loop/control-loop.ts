@@ -46,6 +46,8 @@ export interface ControlLoopOptions extends Pacing {
 
 export interface EnqueueOptions {
   delay?: number;
+  /** Ranks a `start` or `resync` above others of its sort, though still below changes. */
+  isUrgent?: boolean;
 }
 
 export interface Activity {
@@ -59,7 +61,8 @@ export interface Activity {
 
 type Settled = { ok: true; result: Result | undefined } | { ok: false; error: unknown };
 
-const BACKLOG_PRIORITY = -1;
+const URGENT_BACKLOG_PRIORITY = -1;
+const BACKLOG_PRIORITY = -2;
 
 function isPanic(error: unknown): error is Error {
   return error instanceof TypeError || error instanceof RangeError || error instanceof ReferenceError;
@@ -122,12 +125,15 @@ export class ControlLoop implements Runnable {
     return undefined;
   }
 
-  enqueue(key: string, trigger: Trigger, { delay }: EnqueueOptions = {}): void {
+  enqueue(key: string, trigger: Trigger, { delay, isUrgent }: EnqueueOptions = {}): void {
     // The first change is the most telling reason for the next call.
     const waiting = this.#triggers.get(key);
     if (!waiting || (!("change" in waiting) && !delay)) this.#triggers.set(key, trigger);
     const isBacklog = trigger.type === "start" || trigger.type === "resync";
-    this.#queue.add(key, { delay, priority: isBacklog ? BACKLOG_PRIORITY : 0 });
+    this.#queue.add(key, {
+      delay,
+      priority: !isBacklog ? 0 : isUrgent ? URGENT_BACKLOG_PRIORITY : BACKLOG_PRIORITY,
+    });
   }
 
   /** Makes keys that wait for a retry, or also for a requeue, due now. True if there were any. */

@@ -4,6 +4,7 @@ import {
   isApiError,
   isConnectionError,
   isTerminating,
+  type KubeObject,
   messageOf,
   type ReconcileContext,
   type Result,
@@ -82,7 +83,10 @@ export class PassRunner {
     let object = pass.object;
     let invalid: { error: unknown } | undefined;
     try {
-      if (kind.validate) object = deepFreeze(await kind.validate(object)) as Stored;
+      // Validation makes only the spec anew.
+      const parsed: (KubeObject & { spec?: unknown }) | undefined = await kind.validate?.(object);
+      deepFreeze(parsed?.spec);
+      if (parsed) object = Object.freeze(parsed) as Stored;
     } catch (error) {
       invalid = { error };
     }

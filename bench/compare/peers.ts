@@ -1,0 +1,87 @@
+import { execFileSync } from "node:child_process";
+import { closeSync, existsSync, openSync } from "node:fs";
+import { join, resolve } from "node:path";
+import type { ControlPlane } from "@keelson/control-plane";
+import { type MeasuredProcess, startMeasured } from "../measured-process.ts";
+import { deploy, freePort, kubectl } from "../pod.ts";
+
+export type PeerName =
+  | "keelson"
+  | "controller-runtime"
+  | "controller-runtime, label-filtered"
+  | "client-node"
+  | "kopf";
+
+export interface Contestant extends MeasuredProcess {
+  /** From its metrics. Only for Keelson and controller-runtime. */
+  reconciles(): Promise<number>;
+}
+
+export type Start = (name: PeerName, flags?: readonly string[]) => Promise<Contestant>;
+
+const peers = resolve(import.meta.dirname, "../peers");
+const tools = resolve(import.meta.dirname, "../../.tools");
+const goBinary = join(tools, "greeting-controller-runtime");
+const kopf = join(tools, "kopf/bin/kopf");
+
+/** Needs Go and Python 3.11. */
+export function buildPeers(): void {
+  const options = { stdio: "inherit" } as const;
+  execFileSync("go", ["build", "-o", goBinary, "."], { ...options, cwd: join(peers, "controller-runtime") });
+  if (existsSync(kopf)) return;
+  execFileSync("python3", ["-m", "venv", join(tools, "kopf")], options);
+  execFileSync(
+    join(tools, "kopf/bin/pip"),
+    ["install", "-q", "-r", join(peers, "kopf/requirements.txt")],
+    options,
+  );
+}
+
+/** Installs hello-operator, and an account for the peers, so that the server ranks all their requests alike. */
+export async function installPeers(plane: ControlPlane): Promise<Start> {
+  const startPod = await deploy(plane, "hello-operator");
+  kubectl(plane, ["create", "serviceaccount", "peer"]);
+  kubectl(plane, [
+    "create",
+    "clusterrolebinding",
+    "peer",
+    "--clusterrole=cluster-admin",
+    "--serviceaccount=default:peer",
+  ]);
+  const token = kubectl(plane, ["create", "token", "peer", "--duration=24h"]).toString().trim();
+  const env = {
+    HOME: plane.directory,
+    KUBECONFIG: await plane.writeKubeconfig({ token }),
+    PYTHONDONTWRITEBYTECODE: "1",
+  };
+
+  return async (name, flags = []) => {
+    const address = `127.0.0.1:${await freePort()}`;
+    const metrics = `--metrics-bind-address=${address}`;
+    const commands = {
+      "controller-runtime": [goBinary, metrics],
+      "controller-runtime, label-filtered": [goBinary, metrics, "--filtered"],
+      "client-node": [process.execPath, join(peers, "client-node.ts")],
+      kopf: [kopf, "run", "--standalone", "--all-namespaces", join(peers, "kopf/greetings.py")],
+    };
+    const log = openSync(join(plane.directory, "contestant.log"), "w");
+    const started =
+      name === "keelson"
+        ? startPod({ flags: [metrics, ...flags], log })
+        : startMeasured(commands[name], env, log);
+    closeSync(log);
+    return {
+      ...started,
+      async reconciles() {
+        const text = await fetch(`http://${address}/metrics`).then(
+          (answer) => answer.text(),
+          () => "",
+        );
+        return [...text.matchAll(/^controller_runtime_reconcile_total\{.*\} (\S+)$/gm)].reduce(
+          (sum, [, n]) => sum + Number(n),
+          0,
+        );
+      },
+    };
+  };
+}

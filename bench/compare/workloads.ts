@@ -1,0 +1,186 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { ConfigMap } from "@keelson/core";
+import { times } from "../times.ts";
+import { Arena, Greeting, isReady, NAMESPACE } from "./arena.ts";
+import type { Contestant, PeerName } from "./peers.ts";
+import { percentile, type Samples } from "./samples.ts";
+
+export interface Plan {
+  runs: number;
+  samples: Samples;
+  /** Whether client-node and kopf take part. */
+  slowPeers: boolean;
+  /** The size of the largest restart. */
+  largest: number;
+}
+
+const RIVALS: readonly PeerName[] = ["keelson", "controller-runtime"];
+const MIB = 2 ** 20;
+const EDITS_PER_SECOND = 50;
+const EDITS = 300;
+
+/** Each peer in turn, and in the other order next time, so that drift in the machine's speed hits all alike. */
+function* interleave(runs: number, peers: readonly PeerName[]): Iterable<PeerName> {
+  for (let run = 0; run < runs; run++) yield* run % 2 === 0 ? peers : peers.toReversed();
+}
+
+async function costOf(contestant: Contestant): Promise<Record<string, number>> {
+  return { "CPU s": await contestant.cpuSeconds(), "peak MiB": (await contestant.peakMemory()) / MIB };
+}
+
+/** Scraping costs CPU, so it is done only when the process has gone quiet. */
+async function whenReconciled(contestant: Contestant, count: number): Promise<void> {
+  do await contestant.whenIdle(500);
+  while ((await contestant.reconciles()) < count);
+}
+
+/** Adds Greetings, and has Keelson converge them. controller-runtime accepts that state as its own. */
+async function grow(arena: Arena, from: number, to: number): Promise<void> {
+  await arena.greet(from, to);
+  const { done } = await arena.watchReady(to - from);
+  await using _ = await arena.start("keelson");
+  await done;
+}
+
+async function converge({ runs, samples, slowPeers }: Plan): Promise<void> {
+  for (const peer of interleave(runs, slowPeers ? [...RIVALS, "client-node", "kopf"] : RIVALS)) {
+    await using arena = await Arena.open();
+    await arena.greet(0, 2000);
+    const before = arena.writes();
+    const { done } = await arena.watchReady(2000);
+    const since = performance.now();
+    {
+      await using contestant = await arena.start(peer);
+      await done;
+      const wall = (performance.now() - since) / 1000;
+      await contestant.whenIdle(300);
+      samples.add("Converge 2,000", peer, {
+        ...(await costOf(contestant)),
+        "wall s": wall,
+        writes: arena.writes() - before,
+      });
+    }
+    await arena.audit(2000);
+  }
+}
+
+async function editLatencies(arena: Arena, round: number): Promise<number[]> {
+  const sent = new Map<string, number>();
+  const latencies: number[] = [];
+  const { done } = await arena.watchUntil(ConfigMap, ({ metadata }) => {
+    latencies.push(performance.now() - (sent.get(metadata.name) ?? Number.NaN));
+    return latencies.length === EDITS;
+  });
+  const ready = await arena.watchReady(EDITS);
+  const since = performance.now();
+  const edits: Promise<unknown>[] = [];
+  for (let index = 0; index < EDITS; index++) {
+    await sleep(Math.max(0, since + (index * 1000) / EDITS_PER_SECOND - performance.now()));
+    const ref = { name: `g${index * 25}`, namespace: NAMESPACE };
+    sent.set(ref.name, performance.now());
+    edits.push(
+      arena.client.patch(Greeting, ref, { type: "merge", body: { spec: { name: `Round ${round}` } } }),
+    );
+  }
+  await Promise.all([...edits, done, ready.done]);
+  return latencies;
+}
+
+/** Restarts over `count` converged Greetings, and one more that was created while the operator was down. */
+async function restartOnce(
+  arena: Arena,
+  peer: PeerName,
+  count: number,
+  then: (cost: Record<string, number>) => Promise<void> | void,
+): Promise<void> {
+  const late = { name: "late", namespace: NAMESPACE };
+  await arena.client.create(Greeting, { metadata: late, spec: { name: "Late" } });
+  const before = arena.writes();
+  const { done } = await arena.watchUntil(
+    Greeting,
+    (each) => each.metadata.name === late.name && isReady(each),
+  );
+  const since = performance.now();
+  {
+    await using contestant = await arena.start(peer);
+    await done;
+    const ready = (performance.now() - since) / 1000;
+    await whenReconciled(contestant, count);
+    await then({
+      ...(await costOf(contestant)),
+      "new one Ready s": ready,
+      "other writes": arena.writes() - before - 2,
+    });
+  }
+  await arena.audit(count + 1);
+  for (const kind of [Greeting, ConfigMap]) await arena.client.delete(kind, late);
+}
+
+async function shard(arena: Arena, { samples }: Plan): Promise<void> {
+  // The first start moves each child into its selection.
+  for (const isMeasured of [false, true]) {
+    await using first = await arena.start("keelson", ["--selector=shard=0"]);
+    await using second = await arena.start("keelson", ["--selector=shard=1"]);
+    for (const contestant of [first, second]) await whenReconciled(contestant, 5000);
+    for (const contestant of isMeasured ? [first, second] : []) {
+      samples.add("Restart, each of two selections of 10,000", "keelson", {
+        ...(await costOf(contestant)),
+        reconciles: await contestant.reconciles(),
+      });
+    }
+  }
+  await arena.audit(10_000);
+}
+
+async function restart(plan: Plan): Promise<void> {
+  await using arena = await Arena.open();
+  await grow(arena, 0, 10_000);
+  let round = 0;
+  for (const peer of interleave(plan.runs, RIVALS)) {
+    await restartOnce(arena, peer, 10_000, async (cost) => {
+      plan.samples.add("Restart over 10,000", peer, cost);
+      const latencies = await editLatencies(arena, round++);
+      plan.samples.add("50 edits a second over 10,000", peer, {
+        "p50 ms": percentile(latencies, 0.5),
+        "p99 ms": percentile(latencies, 0.99),
+      });
+    });
+  }
+  await shard(arena, plan);
+}
+
+async function strangers({ runs, samples }: Plan): Promise<void> {
+  await using arena = await Arena.open();
+  const data = { body: "x".repeat(20_000) };
+  await times(10_000, (index) =>
+    arena.client.create(ConfigMap, { metadata: { name: `other-${index}`, namespace: "kube-public" }, data }),
+  );
+  for (const peer of interleave(runs, [...RIVALS, "controller-runtime, label-filtered"])) {
+    await arena.greet(0, 100);
+    const { done } = await arena.watchReady(100);
+    {
+      await using contestant = await arena.start(peer);
+      await done;
+      samples.add("100 among 10,000 other ConfigMaps", peer, await costOf(contestant));
+    }
+    await arena.audit(100);
+    await arena.clear();
+  }
+}
+
+async function scale({ runs, samples, largest }: Plan): Promise<void> {
+  await using arena = await Arena.open();
+  await grow(arena, 0, largest);
+  for (const peer of interleave(runs, ["keelson"])) {
+    await restartOnce(arena, peer, largest, (cost) =>
+      samples.add(`Restart over ${largest.toLocaleString("en")}`, peer, cost),
+    );
+  }
+}
+
+export const WORKLOADS: Record<string, (plan: Plan) => Promise<void>> = {
+  converge,
+  restart,
+  strangers,
+  scale,
+};

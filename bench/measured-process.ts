@@ -1,0 +1,57 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFile } from "node:fs/promises";
+import { setTimeout as sleep } from "node:timers/promises";
+import { ConfigurationError } from "@keelson/core";
+
+/** A running program, read through /proc. Disposing of it ends it. */
+export interface MeasuredProcess extends AsyncDisposable {
+  /** The most resident memory so far, in bytes. */
+  peakMemory(): Promise<number>;
+  /** User and system time so far. */
+  cpuSeconds(): Promise<number>;
+  /** Resolves once it has used under 1% of a core for that long. */
+  whenIdle(milliseconds?: number): Promise<void>;
+}
+
+/** Runs the program under a shell that ends it when the pipe from this process closes. */
+const WITH_PARENT = 'exec 3<&0; (read -r _ <&3; kill -TERM $$) >/dev/null 2>&1 & exec "$@" 3<&-';
+
+export function startMeasured(
+  command: readonly string[],
+  env: NodeJS.ProcessEnv,
+  log: number | "inherit",
+): MeasuredProcess {
+  if (process.platform !== "linux")
+    throw new ConfigurationError("Measurements are read from /proc: use Linux");
+  const child = spawn("/bin/sh", ["-c", WITH_PARENT, "measured", ...command], {
+    env,
+    stdio: ["pipe", log, log],
+  });
+  const exited = once(child, "exit");
+  const cpuSeconds = async (): Promise<number> => {
+    const fields = (await readFile(`/proc/${child.pid}/stat`, "utf8")).replace(/^.*\) /, "").split(" ");
+    return (Number(fields[11]) + Number(fields[12])) / 100;
+  };
+  return {
+    cpuSeconds,
+    async peakMemory() {
+      const status = await readFile(`/proc/${child.pid}/status`, "utf8");
+      return Number(/^VmHWM:\s+(\d+) kB$/m.exec(status)?.[1]) * 1024;
+    },
+    async whenIdle(milliseconds = 5000) {
+      for (
+        let before = -1, now = await cpuSeconds();
+        now - before > Math.max(0.011, milliseconds / 1e5);
+        now = await cpuSeconds()
+      ) {
+        before = now;
+        await sleep(milliseconds);
+      }
+    },
+    async [Symbol.asyncDispose]() {
+      child.stdin?.end();
+      await exited;
+    },
+  };
+}
