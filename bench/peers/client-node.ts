@@ -2,6 +2,7 @@
 import {
   CoreV1Api,
   CustomObjectsApi,
+  type Informer,
   KubeConfig,
   type KubernetesObject,
   makeInformer,
@@ -19,7 +20,7 @@ config.loadFromFile(process.env.KUBECONFIG ?? "");
 const core = config.makeApiClient(CoreV1Api);
 const custom = config.makeApiClient(CustomObjectsApi);
 const greetings = makeInformer<Greeting>(config, "/apis/demo.keelson.dev/v1/greetings", () =>
-  custom.listCustomObjectForAllNamespaces(resource),
+  custom.listCustomObjectForAllNamespaces({ ...resource, resourcePlural: resource.plural }),
 );
 const configMaps = makeInformer(config, "/api/v1/configmaps", () => core.listConfigMapForAllNamespaces());
 
@@ -39,7 +40,7 @@ async function reconcile(key: string): Promise<void> {
       body: { metadata: { name, ownerReferences: [owner] }, data },
     });
   } else if (child.data?.message !== data.message) {
-    await core.replaceNamespacedConfigMap({ name, namespace, body: { ...child, data } });
+    await core.replaceNamespacedConfigMap({ name, namespace, body: { metadata: child.metadata, data } });
   } else if (greeting.status?.observedGeneration !== generation) {
     const ready = {
       type: "Ready",
@@ -82,10 +83,12 @@ function dispatch(): void {
   }
 }
 
-for (const informer of [greetings, configMaps]) {
-  informer.on("change", ({ metadata }: KubernetesObject) =>
-    enqueue(`${metadata?.namespace}/${metadata?.name}`),
-  );
+for (const informer of [greetings, configMaps] as Informer<KubernetesObject>[]) {
+  for (const change of ["add", "update", "delete"] as const) {
+    informer.on(change, ({ metadata }: KubernetesObject) =>
+      enqueue(`${metadata?.namespace}/${metadata?.name}`),
+    );
+  }
   informer.on("error", () => setTimeout(() => void informer.start(), 1000));
   await informer.start();
 }

@@ -70,6 +70,49 @@ test("a body is fetched once for all readers, and all state goes with the last o
   expect(sizes()).toEqual([0, 0]);
 });
 
+test("at start, an object that changed while nobody watched goes first", async () => {
+  const s = await scene(cluster);
+  const controller = defineController({ for: Widget, workers: 1, reconcile() {} });
+  const first = await s.run(controller);
+  for (const name of ["a", "b", "z"]) await s.create({}, name);
+  await first.settle();
+  await first.stop();
+  await s.edit({ value: "changed" }, "z");
+  const second = await s.run(controller);
+  await second.settle();
+  expect(second.passes().map(({ object }) => object)).toEqual(
+    ["z", "a", "b"].map((name) => `${s.namespace}/${name}`),
+  );
+});
+
+test("each selection caches only its own children, and takes up those of an object that joins it", async () => {
+  const s = await scene(cluster);
+  const defined = defineController({
+    for: Widget,
+    owns: [ConfigMap],
+    reconcile: async ({ metadata }, ctx) =>
+      void (await ctx.ensure(ConfigMap, { metadata: { name: metadata.name } })),
+  });
+  const hosts: ControllerHost[] = [];
+  for (const shard of ["x", "y"]) {
+    await s.create({}, shard, { labels: { shard } });
+    await s.run(
+      { ...defined, start: (host) => (hosts.push(host), defined.start(host)) },
+      { selector: `shard=${shard}` },
+    );
+  }
+  const cached = () =>
+    hosts.map(({ caches }) =>
+      [...caches.informers.informers()]
+        .filter(({ kind }) => kind === ConfigMap)
+        .flatMap((each) => each.list().map(({ metadata }) => metadata.name))
+        .sort(),
+    );
+  await expect.poll(cached).toEqual([["x"], ["y"]]);
+  await s.patch({ metadata: { labels: { shard: "x" } } }, "y");
+  await expect.poll(cached).toEqual([["x", "y"], []]);
+});
+
 test("resync reconciles with no change", async () => {
   const s = await scene(cluster);
   await s.create();

@@ -15,7 +15,7 @@ LABELS = {"keelson.dev/operator": "hello-operator"}
 async def connect(settings, memo, **_):
     settings.posting.enabled = False
     settings.scanning.disabled = True
-    login = kopf.login_with_kubeconfig(logger=logging.getLogger())
+    login = kopf.login_with_kubeconfig(logger=logging.getLogger(), settings=settings)
     connector = aiohttp.TCPConnector(limit=16, ssl=ssl.create_default_context(cadata=base64.b64decode(login.ca_data).decode()))
     memo.api = aiohttp.ClientSession(login.server, connector=connector, headers={"Authorization": f"Bearer {login.token}"})
 

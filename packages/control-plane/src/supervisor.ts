@@ -1,5 +1,6 @@
 import { spawn, type ChildProcess } from "node:child_process";
 import { closeSync, fstatSync, openSync, readFileSync } from "node:fs";
+import { totalmem } from "node:os";
 import { join } from "node:path";
 import type { Command } from "./commands.ts";
 import { ControlPlaneError } from "./errors.ts";
@@ -55,8 +56,8 @@ export class Supervisor {
       detached: true,
       cwd: this.#directory,
       // Nothing is inherited, as ETCD_* and proxy variables would change its behaviour. Collecting
-      // less often trades memory for processor time.
-      env: { GOGC: "400", ETCD_UNSUPPORTED_ARCH: process.arch },
+      // less often trades memory for processor time, up to half of the machine's.
+      env: { GOGC: "400", GOMEMLIMIT: `${Math.floor(totalmem() / 2)}`, ETCD_UNSUPPORTED_ARCH: process.arch },
       stdio: ["pipe", log, log],
     });
     closeSync(log);
