@@ -331,6 +331,30 @@ importers:
         specifier: workspace:^
         version: link:../runtime
 
+  packages/cli:
+    dependencies:
+      '@keelson/client':
+        specifier: workspace:^
+        version: link:../client
+      '@keelson/control-plane':
+        specifier: workspace:^
+        version: link:../control-plane
+      '@keelson/core':
+        specifier: workspace:^
+        version: link:../core
+      '@keelson/operator':
+        specifier: workspace:^
+        version: link:../operator
+      commander:
+        specifier: ^15.1.0
+        version: 15.1.0
+      esbuild:
+        specifier: ^0.28.2
+        version: 0.28.2
+      yaml:
+        specifier: ^2.9.1
+        version: 2.9.1
+
   packages/client:
     dependencies:
       '@keelson/core':
@@ -522,6 +546,9 @@ importers:
       '@keelson/claim-defaulting':
         specifier: workspace:^
         version: link:../packages/claim-defaulting
+      '@keelson/cli':
+        specifier: workspace:^
+        version: link:../packages/cli
       '@keelson/client':
         specifier: workspace:^
         version: link:../packages/client
