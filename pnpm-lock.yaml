@@ -188,15 +188,6 @@ importers:
       '@changesets/cli':
         specifier: ^3.2.0
         version: 3.2.0
-      '@keelson/client':
-        specifier: workspace:^
-        version: link:packages/client
-      '@keelson/control-plane':
-        specifier: workspace:^
-        version: link:packages/control-plane
-      '@keelson/core':
-        specifier: workspace:^
-        version: link:packages/core
       '@types/node':
         specifier: ^22.20.8
         version: 22.20.8
@@ -540,6 +531,18 @@ importers:
       '@keelson/core':
         specifier: workspace:^
         version: link:../core
+
+  scripts:
+    devDependencies:
+      '@keelson/client':
+        specifier: workspace:^
+        version: link:../packages/client
+      '@keelson/control-plane':
+        specifier: workspace:^
+        version: link:../packages/control-plane
+      '@keelson/core':
+        specifier: workspace:^
+        version: link:../packages/core
 
   tests:
     devDependencies:
