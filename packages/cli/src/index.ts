@@ -1,1 +1,1 @@
-export {};
+export { runCli } from "./command-line.ts";
