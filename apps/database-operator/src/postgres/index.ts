@@ -1,3 +1,3 @@
-export { type ConnectionDetails, connectionDetails, serverIdentity } from "./server-url.ts";
+export { connectionDetails, serverIdentity } from "./server-url.ts";
 export { type DatabaseServers, postgresServers } from "./servers.ts";
 export { type Tenant, tenantName } from "./tenant.ts";

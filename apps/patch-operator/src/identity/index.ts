@@ -1,1 +1,1 @@
-export { AccountError, type AccountOptions, ServiceAccountIdentity } from "./service-account.ts";
+export { AccountError, ServiceAccountIdentity } from "./service-account.ts";

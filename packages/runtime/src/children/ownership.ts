@@ -19,7 +19,7 @@ import { foldStringData } from "./secret-data.ts";
 /** On every child. It selects what is cached, and never decides ownership. */
 export const OPERATOR_LABEL = "keelson.dev/operator";
 /** On children made under a selector, so that each deployment caches only its own. */
-export const SELECTION_LABEL = "keelson.dev/selected-by";
+const SELECTION_LABEL = "keelson.dev/selected-by";
 /** `Kind.group/namespace/name` of the parent, on a child that has no owner reference. */
 export const OWNER_ANNOTATION = "keelson.dev/owner";
 
