@@ -1,14 +1,14 @@
-// Rewrites packages/core/src/generated from the OpenAPI and discovery of a real, local API server.
+// Rewrites src/generated in core and crd from the OpenAPI and discovery of a real, local API server.
 import { execFile } from "node:child_process";
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { startControlPlane } from "@keelson/control-plane";
+import { renderEmbeddable } from "./kinds/embeddable.ts";
 import { renderKinds } from "./kinds/render.ts";
 import { readServedApi } from "./kinds/served-api.ts";
 
 const run = promisify(execFile);
-const directory = join(import.meta.dirname, "../packages/core/src/generated");
 const plane = await startControlPlane({ controllerManager: false });
 
 async function get<T>(path: string): Promise<T> {
@@ -17,9 +17,15 @@ async function get<T>(path: string): Promise<T> {
   return JSON.parse(stdout);
 }
 
-const files = renderKinds(await readServedApi(get).finally(() => plane.stop()));
-await rm(directory, { recursive: true, force: true });
-await mkdir(directory);
-for (const [name, text] of files) await writeFile(join(directory, name), text);
-await run("oxfmt", [directory]);
-console.log(`Wrote ${files.size} files to ${directory}`);
+async function rewrite(packageName: string, files: Map<string, string>): Promise<void> {
+  const directory = join(import.meta.dirname, "../packages", packageName, "src/generated");
+  await rm(directory, { recursive: true, force: true });
+  await mkdir(directory);
+  for (const [name, text] of files) await writeFile(join(directory, name), text);
+  await run("oxfmt", [directory]);
+  console.log(`Wrote ${[...files.keys()].join(", ")} to ${directory}`);
+}
+
+const api = await readServedApi(get).finally(() => plane.stop());
+await rewrite("core", renderKinds(api));
+await rewrite("crd", new Map([["embeddable.ts", renderEmbeddable(api)]]));

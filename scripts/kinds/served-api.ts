@@ -9,6 +9,8 @@ export interface Schema {
   properties?: Record<string, Schema>;
   additionalProperties?: Schema;
   required?: string[];
+  default?: unknown;
+  "x-kubernetes-list-map-keys"?: string[];
   "x-kubernetes-group-version-kind"?: { group: string; version: string; kind: string }[];
 }
 

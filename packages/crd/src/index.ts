@@ -8,6 +8,8 @@ export type {
   DefinedStatus,
 } from "./define-resource.ts";
 export { ResourceDefinitionError } from "./definition-error.ts";
+export { embed, type Embeddable } from "./embed.ts";
+export * from "./generated/embeddable.ts";
 export type { ResourceSchema } from "./json-schema.ts";
 export { atomicMap, immutable, intOrString, listMap, listSet, type Marker, rule } from "./markers.ts";
 export type { PrinterColumn } from "./printer-columns.ts";

@@ -1,6 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
+import type { JSONSchemaProps } from "@keelson/core";
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec";
 import { ResourceDefinitionError } from "./definition-error.ts";
+import { EMBEDDED } from "./embed.ts";
 
 /** A Standard Schema that can also describe itself as JSON Schema, as zod's can. */
 export type ResourceSchema = StandardSchemaV1 & StandardJSONSchemaV1;
@@ -8,6 +10,7 @@ export type ResourceSchema = StandardSchemaV1 & StandardJSONSchemaV1;
 /** The keywords of JSON Schema 2020-12 that need translating. */
 export interface JsonSchema {
   [keyword: string]: unknown;
+  [EMBEDDED]?: JSONSchemaProps;
   $ref?: string;
   type?: string | string[];
   enum?: unknown[];
@@ -30,6 +33,8 @@ export interface JsonSchema {
 
 /** Holds a problem found while exporting, until the walk that knows the field's path reaches it. */
 export const PROBLEM = "x-keelson-problem";
+
+const NOT_JSON = "is not JSON";
 
 interface ZodDefinition {
   pattern?: RegExp;
@@ -72,7 +77,7 @@ export function accepts(schema: StandardSchemaV1, value: unknown): boolean | und
 function zodOptions(): Record<string, unknown> {
   return {
     unrepresentable: ({ message }: { message: string }): JsonSchema => ({
-      [PROBLEM]: `is not JSON (${message}): use a string, number, boolean, array or object`,
+      [PROBLEM]: `${NOT_JSON} (${message}): use a string, number, boolean, array or object`,
     }),
     override({ zodSchema, jsonSchema }: { zodSchema: ZodNode; jsonSchema: JsonSchema }): void {
       const { def } = zodSchema._zod;
@@ -83,6 +88,9 @@ function zodOptions(): Record<string, unknown> {
           if (holder.pattern === pattern?.source) holder.pattern = `(?${flags})${holder.pattern}`;
         }
       }
+      // `z.custom()` has no JSON form of its own, but `embed` has given it one.
+      if (jsonSchema[EMBEDDED] && String(jsonSchema[PROBLEM]).startsWith(NOT_JSON))
+        delete jsonSchema[PROBLEM];
       const given = jsonSchema.default;
       if (def.innerType && given !== undefined && accepts(def.innerType, given) === false) {
         jsonSchema[PROBLEM] = "has a default that its own schema rejects";

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { JSONSchemaProps } from "@keelson/core";
 import { applyDefaults } from "./defaults.ts";
 import { ResourceDefinitionError } from "./definition-error.ts";
+import { EMBEDDED } from "./embed.ts";
 import { withExtensions } from "./extensions.ts";
 import { isContainer, type JsonSchema, PROBLEM } from "./json-schema.ts";
 import { toRe2 } from "./pattern.ts";
@@ -65,6 +66,7 @@ function translate(source: JsonSchema | boolean, place: Place): JSONSchemaProps 
 }
 
 function translateShape(source: JsonSchema, place: Place): JSONSchemaProps {
+  if (source[EMBEDDED]) return source[EMBEDDED];
   if (source.$ref) return translateReference(source, source.$ref, place);
   if (source.allOf) return translateIntersection(source, source.allOf, place);
   const alternatives = alternativesOf(source);
