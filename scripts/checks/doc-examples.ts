@@ -23,9 +23,16 @@ export function examplesIn(file: string, markdown: string): Example[] {
 /** Compiles each example as a module of the tests workspace, which depends on every package. */
 export function compileExamples(examples: readonly Example[]): string[] {
   const modules = new Map(examples.map((example, i) => [join(ROOT, `tests/example-${i}.ts`), example]));
-  const options = { ...baseCompilerOptions(ROOT), moduleDetection: ts.ModuleDetectionKind.Force };
+  const options = {
+    ...baseCompilerOptions(ROOT),
+    moduleDetection: ts.ModuleDetectionKind.Force,
+    // As the umbrella package exports them.
+    paths: { "keelson/*": [join(ROOT, "packages/*/src/index.ts")] },
+  };
   const host = ts.createCompilerHost(options);
-  host.readFile = (path) => modules.get(path)?.code ?? ts.sys.readFile(path);
+  // A project made by `keelson create` imports `@keelson/x` as `keelson/x`.
+  host.readFile = (path) =>
+    modules.get(path)?.code.replaceAll('from "keelson/', 'from "@keelson/') ?? ts.sys.readFile(path);
   const program = ts.createProgram([...modules.keys()], options, host);
 
   const problems = [...program.getOptionsDiagnostics(), ...program.getGlobalDiagnostics()].map(
