@@ -1,7 +1,9 @@
 import { isApiError, isConfigurationError, isConnectionError } from "@keelson/core";
 import { Command, CommanderError } from "commander";
 import { addBuildCommand } from "./build.ts";
+import { addClusterCommand } from "./cluster.ts";
 import { addCreateCommand } from "./create/command.ts";
+import { addDevCommand } from "./dev/command.ts";
 import { addTypesCommand } from "./types/command.ts";
 
 /** Runs the `keelson` command in `args`. Never rejects: a failure is printed, and sets `process.exitCode`. */
@@ -10,7 +12,8 @@ export async function runCli(args: readonly string[]): Promise<void> {
     .description("Creates, runs and types Kubernetes operators")
     .enablePositionalOptions()
     .exitOverride();
-  for (const add of [addCreateCommand, addBuildCommand, addTypesCommand]) add(program);
+  for (const add of [addCreateCommand, addDevCommand, addBuildCommand, addClusterCommand, addTypesCommand])
+    add(program);
   try {
     if (args.length === 0) program.outputHelp();
     else await program.parseAsync(args, { from: "user" });
