@@ -7,6 +7,7 @@ import { addDevCommand } from "./commands/dev.ts";
 import { addExtraCommand } from "./commands/extra.ts";
 import { addManifestsCommand } from "./commands/manifests.ts";
 import { addRunCommand } from "./commands/run.ts";
+import { addUninstallCommand } from "./commands/uninstall.ts";
 import { type AnyOperator, checkOperator, type IfServicesNeeded, type Operator } from "./operator.ts";
 
 /**
@@ -45,7 +46,7 @@ function createProgram(operator: AnyOperator): Command {
     .exitOverride()
     .configureOutput({ outputError: (text) => console.error(oneLine(withoutValues(text))) });
   if (operator.version) program.version(operator.version);
-  for (const add of [addRunCommand, addDevCommand, addManifestsCommand, addCrdsCommand])
+  for (const add of [addRunCommand, addDevCommand, addManifestsCommand, addCrdsCommand, addUninstallCommand])
     add(program, operator);
   for (const command of operator.commands ?? []) addExtraCommand(program, command);
   return program;

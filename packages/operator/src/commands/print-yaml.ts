@@ -1,8 +1,6 @@
 import type { KubeObject } from "@keelson/core";
+import { toYaml } from "../manifests/yaml.ts";
 
 export async function printYaml(objects: readonly KubeObject[]): Promise<void> {
-  const { default: yaml } = await import("yaml");
-  // kubectl reads YAML 1.1, where an unquoted `no` or `on` is a boolean.
-  const options = { compat: "yaml-1.1", aliasDuplicateObjects: false, lineWidth: 0 };
-  for (const object of objects) console.log(`---\n${yaml.stringify(object, options).slice(0, -1)}`);
+  if (objects.length > 0) console.log((await toYaml(objects)).slice(0, -1));
 }

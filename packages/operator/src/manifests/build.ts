@@ -24,6 +24,10 @@ import { buildRbac } from "./rbac.ts";
 import { typed } from "./typed.ts";
 import { buildWebhookObjects } from "./webhooks.ts";
 
+/** In the order in which they are applied. */
+export const PARTS = ["namespace", "crds", "rbac", "extra", "deployment", "webhooks"] as const;
+export type Part = (typeof PARTS)[number];
+
 export interface ManifestOptions {
   /** Default: `<name>-system`. */
   namespace?: string;
@@ -61,6 +65,11 @@ export function defaultImageOf({ name, version }: AnyOperator): string {
 
 /** Everything that deploys the operator, in an order in which it can be applied. */
 export function buildManifests(operator: AnyOperator, options: ManifestOptions = {}): KubeObject[] {
+  const parts = buildParts(operator, options);
+  return PARTS.flatMap((part) => parts[part]);
+}
+
+export function buildParts(operator: AnyOperator, options: ManifestOptions): Record<Part, KubeObject[]> {
   checkOperator(operator);
   const { name } = operator;
   const { namespace = defaultNamespaceOf(operator), image = defaultImageOf(operator) } = options;
@@ -101,17 +110,23 @@ export function buildManifests(operator: AnyOperator, options: ManifestOptions =
     namespace === defaultNamespaceOf(operator) && operator.defaults?.namespace === undefined
       ? { labels: { ...labels, "pod-security.kubernetes.io/enforce": "restricted" } }
       : {};
-  return [
-    typed(Namespace, { metadata: { name: namespace, ...namespaceLabels } }),
-    ...buildCrds({ ...operator, webhooks: plan?.webhooks }, { namespace, webhookUrl: url }),
-    typed(ServiceAccount, { metadata: { name, namespace, labels } }),
-    ...buildRbac(operator, installation),
-    ...operator.controllers.flatMap((controller) => controller.manifests ?? []).map(checkTyped),
-    ...(manifests?.({ namespace, config }) ?? []).map(checkTyped),
-    customise(
-      buildDeployment(installation),
-      typeof deployment === "function" ? deployment({ namespace, config }) : deployment,
-    ),
-    ...buildWebhookObjects(installation),
-  ];
+  return {
+    namespace: [typed(Namespace, { metadata: { name: namespace, ...namespaceLabels } })],
+    crds: buildCrds({ ...operator, webhooks: plan?.webhooks }, { namespace, webhookUrl: url }),
+    rbac: [
+      typed(ServiceAccount, { metadata: { name, namespace, labels } }),
+      ...buildRbac(operator, installation),
+    ],
+    extra: [
+      ...operator.controllers.flatMap((controller) => controller.manifests ?? []),
+      ...(manifests?.({ namespace, config }) ?? []),
+    ].map(checkTyped),
+    deployment: [
+      customise(
+        buildDeployment(installation),
+        typeof deployment === "function" ? deployment({ namespace, config }) : deployment,
+      ),
+    ],
+    webhooks: buildWebhookObjects(installation),
+  };
 }

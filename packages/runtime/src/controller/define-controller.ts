@@ -55,6 +55,7 @@ export function defineController<
     kinds: [...new Set(permissions.map((permission) => permission.kind))],
     permissions,
     rules: options.rules ?? [],
+    finalizers: options.finalizer ? [{ kind, name: options.finalizer.name }] : [],
     readyClaim: claimsReady ? { kind, explicit: status !== undefined } : undefined,
     start: (host) => new KindController(name, options, host),
   };

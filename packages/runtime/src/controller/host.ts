@@ -56,6 +56,8 @@ export interface Controller<Services = unknown> {
   readonly rules: readonly PolicyRule[];
   /** More objects for the operator's manifests, each with its `apiVersion` and `kind`. */
   readonly manifests?: readonly KubeObject[];
+  /** Those that it puts on objects, for `uninstall` to release. */
+  readonly finalizers?: readonly { kind: Kind; name: string }[];
   /** Its wish to keep `Ready` on a kind: `explicit`, or only if no other controller does. */
   readonly readyClaim?: { kind: Kind; explicit: boolean };
   readonly start: (host: ControllerHost<Services>) => RunningController;

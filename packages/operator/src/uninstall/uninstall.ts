@@ -1,0 +1,94 @@
+import {
+  ClusterRole,
+  ClusterRoleBinding,
+  ConfigurationError,
+  Deployment,
+  Lease,
+  Pod,
+  Role,
+  RoleBinding,
+  Service,
+  ServiceAccount,
+  sleep,
+  systemClock,
+} from "@keelson/core";
+import { findReleasable, releaseFinalizers } from "./finalizers.ts";
+import { findConverted, removeRegistrations } from "./registrations.ts";
+import { describe, listInstalled, remove, type Target } from "./target.ts";
+
+const POLL_INTERVAL = 250;
+
+/** Removes every selection in the namespace. Can be run again after a failure at any step. */
+export async function uninstall(
+  target: Target,
+  { timeout, breakConversion }: { timeout: number; breakConversion: boolean },
+): Promise<void> {
+  const { client, operator, namespace, report } = target;
+  const deployments = await listInstalled(target, Deployment);
+  const elsewhere = deployments.find(({ metadata }) => metadata.namespace !== namespace);
+  if (elsewhere) {
+    throw new ConfigurationError(
+      `${describe(Deployment, elsewhere)} runs this operator outside ${namespace} and needs its finalizers: correct --namespace, or delete that Deployment first`,
+    );
+  }
+  const account = await client.get(ServiceAccount, { namespace, name: operator.name });
+  if (!account) {
+    throw new ConfigurationError(
+      `${operator.name} is not installed in ${namespace}: check --namespace and --context`,
+    );
+  }
+  const converted = (await findConverted(target)).join(", ");
+  const warning = `Without the operator, only the stored version of ${converted} can be used`;
+  if (converted && !breakConversion)
+    throw new ConfigurationError(`${warning}: accept that with --break-conversion`);
+  await findReleasable(target);
+
+  await removeRegistrations(target);
+  for (const deployment of deployments) await remove(target, Deployment, deployment);
+  await untilStopped(target, timeout);
+  // A controller that registers a webhook restores it for as long as it runs.
+  await removeRegistrations(target);
+  await releaseFinalizers(target);
+  for (const kind of [Service, RoleBinding, Role, ClusterRoleBinding, ClusterRole]) {
+    for (const object of await listInstalled(target, kind)) {
+      const { metadata } = object;
+      const isOurs =
+        kind === Service ? metadata.namespace === namespace : metadata.name.startsWith(`${namespace}:`);
+      if (isOurs) await remove(target, kind, object);
+    }
+  }
+  // Last, because it is what shows that there is something to uninstall.
+  await remove(target, ServiceAccount, account);
+  report(`Kept the CRDs, their objects, the namespace ${namespace} and the operator's extra objects`);
+  if (converted) report(warning);
+}
+
+/** A replica that still runs would put its finalizers back. */
+async function untilStopped(target: Target, timeout: number): Promise<void> {
+  const { client, operator, namespace } = target;
+  const ownLease = new RegExp(`^${operator.name}(-[\\da-f]{10})?$`);
+  const deadline = systemClock.monotonic() + timeout;
+  // Expiry is judged by this machine's clock alone, as a standby does.
+  const firstSeen = new Map<string, number>();
+  for (;;) {
+    const pods = (await listInstalled(target, Pod)).filter(
+      ({ metadata }) => metadata.namespace === namespace,
+    );
+    const { items: leases } = await client.list(Lease, { namespace });
+    const now = systemClock.monotonic();
+    const held = leases.filter(({ metadata: { name, resourceVersion }, spec }) => {
+      if (!spec?.holderIdentity || !(ownLease.test(name) || name === operator.defaults?.leaseName))
+        return false;
+      const since = firstSeen.get(`${name}/${resourceVersion}`) ?? now;
+      firstSeen.set(`${name}/${resourceVersion}`, since);
+      return now - since <= (spec.leaseDurationSeconds ?? 0) * 1000;
+    });
+    const [obstacle] = [
+      ...pods.map((pod) => `${describe(Pod, pod)} still exists`),
+      ...held.map((lease) => `${describe(Lease, lease)} is still held`),
+    ];
+    if (!obstacle) return;
+    if (now >= deadline) throw new ConfigurationError(`${obstacle}: stop that replica, then uninstall again`);
+    await sleep(systemClock, POLL_INTERVAL);
+  }
+}
