@@ -1,6 +1,6 @@
 import { type Controller, type Duration, ConfigurationError, toMilliseconds } from "@keelson/operator";
 import { ServiceAccountToken } from "@keelson/client";
-import { Patch } from "../resource.ts";
+import { INHERITED_FINALIZER, Patch } from "../resource.ts";
 import { PatchController } from "./patch-controller.ts";
 
 export interface EnforcementOptions {
@@ -23,6 +23,7 @@ export function createPatchController<Services = unknown>(
       { kind: ServiceAccountToken, subresource: "token", verbs: ["create"] },
     ],
     rules: [],
+    finalizers: [{ kind: Patch, name: INHERITED_FINALIZER }],
     start(host) {
       const { tokenLifetime, resync = "10m" } =
         typeof options === "function" ? options(host.services) : options;
