@@ -26,8 +26,6 @@ export function compileExamples(examples: readonly Example[]): string[] {
   const options = {
     ...baseCompilerOptions(ROOT),
     moduleDetection: ts.ModuleDetectionKind.Force,
-    // As the umbrella package exports them.
-    paths: { "keelson/*": [join(ROOT, "packages/*/src/index.ts")] },
   };
   const host = ts.createCompilerHost(options);
   // A project made by `keelson create` imports `@keelson/x` as `keelson/x`.
