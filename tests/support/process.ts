@@ -154,7 +154,10 @@ export async function installManifests(cluster: Cluster, objects: KubeObject[]):
   const user = `system:serviceaccount:${namespace}:${name}`;
   for (const { metadata, rules } of objects.filter((object): object is Role => "rules" in object)) {
     const { apiGroups, resources, resourceNames, verbs } = rules?.find((rule) => rule.resources) ?? {};
-    if (!resources) continue;
+    const isBound = objects.some(
+      (other) => other.kind?.endsWith("Binding") && other.metadata?.name === metadata?.name,
+    );
+    if (!resources || !isBound) continue;
     const resourceAttributes = {
       namespace: metadata?.namespace,
       group: apiGroups?.[0],
