@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { type ControlPlane, startControlPlane } from "@keelson/control-plane";
+import { type ControlPlane, describeAccess, startControlPlane } from "@keelson/control-plane";
 import type { Command } from "commander";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
@@ -25,9 +25,7 @@ export async function withCluster(
   let plane: ControlPlane | undefined;
   try {
     plane = await startControlPlane({ controllerManager, signal, onProgress: (line) => console.error(line) });
-    console.log("# In another terminal (Ctrl-C here stops the cluster and discards its data):");
-    console.log(`export KUBECONFIG=${shellWord(plane.kubeconfigPath)}`);
-    console.log(`alias kubectl=${shellWord(shellWord(plane.binaries.kubectl))}`);
+    console.log(describeAccess(plane));
     await work(plane, stopped);
   } catch (error) {
     if (!signal.aborted) throw error;
@@ -35,8 +33,4 @@ export async function withCluster(
     await plane?.stop();
     for (const name of SIGNALS) process.off(name, stop);
   }
-}
-
-function shellWord(text: string): string {
-  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
 }

@@ -1,6 +1,5 @@
 import { once } from "node:events";
 import { type Connection, createClient, loadConnection } from "@keelson/client";
-import type { ControlPlane } from "@keelson/control-plane";
 import {
   type Client,
   ClusterRoleBinding,
@@ -65,14 +64,14 @@ export function addDevCommand(program: Command, operator: AnyOperator): void {
 async function onOwnCluster(operator: AnyOperator, options: DevOptions): Promise<void> {
   const { logger, signal } = options;
   const plan = await planInstallation(operator, options);
-  const { startControlPlane } = await import("@keelson/control-plane");
+  const { describeAccess, startControlPlane } = await import("@keelson/control-plane");
   const onProgress = (line: string): void => logger.info(line);
   const plane = await startControlPlane({ controllerManager: false, signal, onProgress });
   try {
     const connection = await install(operator, plane, { objects: plan.objects, signal });
     const running = launch(operator, { ...options, ...plan.webhooks, connection });
     // Not held back until it is ready: it may be waiting for a CRD that the user has yet to install.
-    printAccess(plane);
+    console.log(describeAccess(plane));
     await running.done;
   } finally {
     await plane.stop();
@@ -160,14 +159,4 @@ async function removeMarked(admin: Client, signal: AbortSignal): Promise<void> {
     const { items } = await admin.list(kind, { labelSelector: DEV_LABEL, signal });
     for (const { metadata } of items) await admin.delete(kind, metadata, { signal });
   }
-}
-
-function printAccess({ kubeconfigPath, binaries }: ControlPlane): void {
-  console.log("# In another terminal (Ctrl-C here stops the cluster and discards its data):");
-  console.log(`export KUBECONFIG=${shellWord(kubeconfigPath)}`);
-  console.log(`alias kubectl=${shellWord(shellWord(binaries.kubectl))}`);
-}
-
-function shellWord(text: string): string {
-  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
 }
