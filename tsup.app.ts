@@ -1,8 +1,11 @@
 import { defineConfig } from "tsup";
 import { bundleSettings } from "./packages/cli/src/bundle-settings.ts";
 
+const { plugins, ...settings } = bundleSettings;
+
 export default defineConfig({
-  ...bundleSettings,
+  ...settings,
+  esbuildPlugins: plugins,
   entry: ["src/main.ts"],
   tsconfig: "../../tsconfig.base.json",
   noExternal: [/.*/],

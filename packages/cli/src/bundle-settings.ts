@@ -1,4 +1,5 @@
-import type { BuildOptions } from "esbuild";
+import type { BuildOptions, Plugin } from "esbuild";
+import { zodNamespace } from "./zod-namespace.ts";
 
 /** How an operator is bundled, by `keelson build` and for Keelson's own apps. */
 export const bundleSettings = {
@@ -9,6 +10,7 @@ export const bundleSettings = {
   // Names stay, for stack traces. `keepNames` would do that at the cost of a call for every closure made.
   minifySyntax: true,
   minifyWhitespace: true,
+  plugins: [zodNamespace] as Plugin[],
   // Bundled CommonJS dependencies call require().
   banner: {
     js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
