@@ -1,4 +1,4 @@
-import { type LogFields, type Logger, messageOf, parseJson, stringifyJson } from "@keelson/core";
+import { type LogFields, type Logger, messageOf, parseJson, setField, stringifyJson } from "@keelson/core";
 import { pino } from "pino";
 
 export const LOG_LEVELS = ["debug", "info", "warn", "error"] as const;
@@ -34,7 +34,7 @@ export function createLogger(options: LogOptions = {}, stream: LogStream = proce
     {
       level: logLevel,
       base: null,
-      timestamp: pino.stdTimeFunctions.isoTime,
+      timestamp: oncePerMillisecond(pino.stdTimeFunctions.isoTime),
       formatters: { level: (level) => ({ level }), log: printable },
     },
     { write: (line) => void stream.write(logFormat === "json" ? line : prettify(line)) },
@@ -47,14 +47,30 @@ export function createLogger(options: LogOptions = {}, stream: LogStream = proce
   };
 }
 
+/** Formatting the time costs as much as the rest of a line. */
+function oncePerMillisecond(format: () => string): () => string {
+  let formattedAt = 0;
+  let text = "";
+  return () => {
+    const now = Date.now();
+    if (now !== formattedAt) text = format();
+    formattedAt = now;
+    return text;
+  };
+}
+
 /** An error would print as `{}`, and a field named `level` would hide the line's own. */
 function printable(fields: LogFields): LogFields {
-  return Object.fromEntries(
-    Object.entries(fields).map(([key, value]) => [
+  const result: Record<string, unknown> = {};
+  for (const key of Object.keys(fields)) {
+    const value = fields[key];
+    setField(
+      result,
       RESERVED_FIELDS.has(key) ? `_${key}` : key,
       value instanceof Error ? messageOf(value) : value,
-    ]),
-  );
+    );
+  }
+  return result;
 }
 
 function prettify(line: string): string {

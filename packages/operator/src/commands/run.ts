@@ -1,4 +1,3 @@
-import { setFlagsFromString } from "node:v8";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { loadConnection } from "@keelson/client";
@@ -12,6 +11,7 @@ import { addConfigFlags } from "./config-flags.ts";
 import { addForeignFlags } from "./extra.ts";
 import { addRunFlags, type RunFlags, runOptionsOf } from "./flags.ts";
 import { untilShutdown } from "./shutdown.ts";
+import { tuneV8 } from "./tune-v8.ts";
 import { addWebhookFlags } from "./webhook-flags.ts";
 
 interface Flags extends RunFlags {
@@ -70,8 +70,7 @@ export function addRunCommand(program: Command, operator: AnyOperator): void {
       const options = runOptionsOf(flags);
       const config = readConfig();
       await validateConfig(operator.config, config);
-      // Lists leave much garbage, and V8 would let the heap reach several times what is live before collecting it.
-      setFlagsFromString("--heap-growing-percent=30");
+      tuneV8();
       const connection = await loadConnection({ kubeconfig: flags.kubeconfig, context: flags.context });
       const { namespace = connection.namespace, webhookBindAddress, webhookUrl } = flags;
       const webhookCertDir = flags.webhookCertDir ?? mountedCertificates(operator);
