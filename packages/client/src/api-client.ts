@@ -64,10 +64,10 @@ export class ApiClient implements Client {
   async get<K extends Kind>(
     kind: K,
     ref: ObjectRef,
-    options?: RequestOptions,
+    { signal, takeManagedFields }: RequestOptions = {},
   ): Promise<ObjectOf<K> | undefined> {
     const { path, subject } = objectTarget("get", kind, ref);
-    const answer = this.#requester.json({ method: "GET", path, subject, signal: options?.signal });
+    const answer = this.#requester.json({ method: "GET", path, subject, signal, takeManagedFields });
     return (await answer.catch(ignoreAbsentObject)) as ObjectOf<K> | undefined;
   }
 
@@ -180,6 +180,8 @@ export class ApiClient implements Client {
     const parameters = query({
       fieldManager: options.fieldManager ?? this.#shared.fieldManager,
       force: patch?.type === "apply" && patch.force,
+      // It would only parse an apply again, in search of repeated keys. Unknown fields are refused either way.
+      fieldValidation: patch?.type === "apply" && "Ignore",
       dryRun: options.dryRun && "All",
     });
     return this.#requester.json({
@@ -187,6 +189,7 @@ export class ApiClient implements Client {
       path: target.path + parameters,
       subject: target.subject,
       signal: options.signal,
+      takeManagedFields: options.takeManagedFields,
       beforeSend: options.beforeSend,
       body,
       contentType: patch && PATCH_TYPES[patch.type],

@@ -60,8 +60,7 @@ export interface Deadline {
 export class Exchange {
   readonly request: WireRequest;
   readonly response: Promise<WireResponse>;
-  /** Set by whoever puts the request on the wire. */
-  cancel: (() => void) | undefined;
+  #cancel: (() => void) | undefined;
   #settled = false;
   readonly #timer: Timer;
   readonly #outcome = Promise.withResolvers<WireResponse>();
@@ -86,6 +85,11 @@ export class Exchange {
     return !this.#settled;
   }
 
+  /** For whoever puts the request on the wire. Not a field: V8 keeps a function assigned to one, and all it holds, for long. */
+  onFailure(cancel: () => void): void {
+    this.#cancel = cancel;
+  }
+
   handleEvent(): void {
     this.fail(this.request.signal?.reason);
   }
@@ -97,7 +101,7 @@ export class Exchange {
   fail(error: unknown): void {
     if (!this.#settle()) return;
     this.#outcome.reject(error);
-    this.cancel?.();
+    this.#cancel?.();
   }
 
   #settle(): boolean {

@@ -36,7 +36,7 @@ export class Http1Pool {
     const outgoing = this.#request({ ...target, method, path, headers });
     const cancel = (): void => void outgoing.destroy();
     const fail = (error: unknown): void => exchange.fail(resetError(server.host, error));
-    exchange.cancel = cancel;
+    exchange.onFailure(cancel);
     outgoing.on("error", fail);
     outgoing.on("socket", () => exchange.isWanted() && outgoing.end(body && Buffer.from(body)));
     outgoing.on("response", (incoming) => {

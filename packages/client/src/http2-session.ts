@@ -102,11 +102,16 @@ export class Http2Session {
 
   send(exchange: Exchange): void {
     const { method, path, headers, body, watch } = exchange.request;
-    headers[":method"] = method;
-    headers[":path"] = path;
-    const stream = this.#session.request(headers, { endStream: body === undefined });
+    // A flat list, which Node takes without copying it.
+    const fields = [":method", method, ":scheme", "https", ":authority", this.#host, ":path", path];
+    for (const name in headers) {
+      const value = headers[name] ?? [];
+      if (typeof value === "string") fields.push(name, value);
+      else for (const each of value) fields.push(name, each);
+    }
+    const stream = this.#session.request(fields, { endStream: body === undefined });
     if (this.#streams++ === 0) this.#session.ref();
-    exchange.cancel = () => stream.close(NGHTTP2_CANCEL);
+    exchange.onFailure(() => stream.close(NGHTTP2_CANCEL));
     let status = 0;
     let answerHeaders: IncomingHttpHeaders = {};
     let thrown: unknown;

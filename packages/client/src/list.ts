@@ -16,7 +16,7 @@ export async function* listPages(
   kind: Kind,
   options: ListOptions,
 ): AsyncGenerator<ObjectList<KubeObject>> {
-  const { signal, metadataOnly, pageSize: limit = 500 } = options;
+  const { signal, takeManagedFields, metadataOnly, pageSize: limit = 500 } = options;
   if (!Number.isInteger(limit) || limit < 0) {
     throw new ConfigurationError(`pageSize must be a whole number (0 for no paging), but is ${limit}`);
   }
@@ -33,6 +33,7 @@ export async function* listPages(
       subject,
       accept,
       signal,
+      takeManagedFields,
     };
     const page = (await requester.json(call)) as Page | undefined;
     // Taking it for an empty list would tell the caller that everything was deleted.

@@ -1,8 +1,16 @@
-import { type Backoff, ConnectionError, exponentialBackoff, parseJson, sleep } from "@keelson/core";
+import {
+  type Backoff,
+  ConnectionError,
+  exponentialBackoff,
+  parseJson,
+  type RequestOptions,
+  sleep,
+} from "@keelson/core";
 import type { Credential } from "./connection.ts";
 import type { CredentialSource } from "./credentials.ts";
 import { type Deadline, Exchange, LostRequestError, type WireResponse } from "./exchange.ts";
 import type { Headers } from "./headers.ts";
+import { parseTakingManagedFields } from "./managed-fields.ts";
 import { refusalFromBody, type Subject } from "./refusal.ts";
 import type { Transport } from "./transport.ts";
 
@@ -13,7 +21,7 @@ export interface ResponseInfo {
   host: string;
 }
 
-export interface Call {
+export interface Call extends RequestOptions {
   method: string;
   path: string;
   subject: Subject;
@@ -64,9 +72,9 @@ function unlessAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Pr
   });
 }
 
-export function parseAnswer(text: string, host: string): unknown {
+export function parseAnswer(text: string, host: string, take: Call["takeManagedFields"]): unknown {
   try {
-    return parseJson(text);
+    return take ? parseTakingManagedFields(text, take) : parseJson(text);
   } catch {
     // The parser's message would quote the text.
     throw new ConnectionError(
@@ -87,7 +95,7 @@ export class Requester {
 
   async json(call: Call): Promise<unknown> {
     const { text } = await this.send(call);
-    return text === "" ? undefined : parseAnswer(text, this.endpoint.deadline.host);
+    return text === "" ? undefined : parseAnswer(text, this.endpoint.deadline.host, call.takeManagedFields);
   }
 
   /** Resolves with a 2xx answer only. */

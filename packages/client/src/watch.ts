@@ -14,11 +14,11 @@ interface Watched {
   kind: Kind;
   subject: Subject;
   host: string;
-  metadataOnly: boolean | undefined;
+  options: WatchOptions;
 }
 
-function parseEvent(line: string, { kind, subject, host, metadataOnly }: Watched): ServerEvent<KubeObject> {
-  const event = parseAnswer(line, host);
+function parseEvent(line: string, { kind, subject, host, options }: Watched): ServerEvent<KubeObject> {
+  const event = parseAnswer(line, host, options.takeManagedFields);
   if (isRecord(event) && isRecord(event.object)) {
     const { type } = event;
     const object: KubeObject = event.object;
@@ -26,7 +26,7 @@ function parseEvent(line: string, { kind, subject, host, metadataOnly }: Watched
     const resourceVersion = object.metadata?.resourceVersion;
     if (type === "BOOKMARK" && resourceVersion) return { type, resourceVersion };
     if (type === "ADDED" || type === "MODIFIED" || type === "DELETED") {
-      return { type, object: withKind(kind, object, metadataOnly) };
+      return { type, object: withKind(kind, object, options.metadataOnly) };
     }
   }
   throw new ConnectionError(`${host} sent a line that is not a watch event`);
@@ -78,7 +78,7 @@ export async function* watch(
     cancel();
   });
   signal?.addEventListener("abort", cancel);
-  const watched = { kind, subject, host, metadataOnly };
+  const watched = { kind, subject, host, options };
   const split = lineSplitter();
   try {
     if (signal?.aborted) return;

@@ -1,9 +1,14 @@
 import type { InputOf, Kind, ObjectOf, UntypedKind } from "./kind.ts";
-import type { ObjectRef, Stored } from "./object.ts";
+import type { ObjectRef, Stored, StoredMeta } from "./object.ts";
 import type { Selector } from "./selector.ts";
 
 export interface RequestOptions {
   signal?: AbortSignal;
+  /**
+   * A hint that saves half of the parsing: the client may leave `managedFields` out of the objects that it returns,
+   * and give each one's here as JSON text.
+   */
+  takeManagedFields?: (metadata: StoredMeta, json: string) => void;
 }
 
 export interface MutationOptions extends RequestOptions {

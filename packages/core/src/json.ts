@@ -14,13 +14,15 @@ export function getField<T>(source: Readonly<Record<string, T>> | undefined, key
   return source !== undefined && Object.hasOwn(source, key) ? source[key] : undefined;
 }
 
+/** Spelt out, which lets the engine skip 16 characters at a time. */
+const SIXTEEN_DIGITS = new RegExp("\\d".repeat(16));
 const LONG_NUMBER = /(?:^|[:,[])\s*-?\d{16}/;
 const INTEGER = /^-?\d{16,19}$/;
 
 /** `JSON.parse`, except that an int64 beyond 2^53 becomes a bigint and so keeps its digits. */
 export function parseJson(text: string): unknown {
   // A reviver makes parsing five times slower, and few objects need one.
-  if (!LONG_NUMBER.test(text)) return JSON.parse(text);
+  if (!SIXTEEN_DIGITS.test(text) || !LONG_NUMBER.test(text)) return JSON.parse(text);
   return JSON.parse(text, (_key, value: unknown, context?: { source?: string }) => {
     const source = context?.source ?? "";
     return !Number.isSafeInteger(value) && INTEGER.test(source) ? BigInt(source) : value;
@@ -42,7 +44,11 @@ export function stringifyJson(value: unknown): string {
 /** A mutable deep copy, as JSON would carry it: no `undefined` fields, and dates as text. */
 export function cloneJson<T>(value: T): T {
   if (typeof value !== "object" || value === null) return value;
-  if (Array.isArray(value)) return Array.from(value, (item) => cloneJson(item ?? null)) as T;
+  if (Array.isArray(value)) {
+    const items: unknown[] = [];
+    for (let index = 0; index < value.length; index++) items.push(cloneJson(value[index] ?? null));
+    return items as T;
+  }
   if (value instanceof Date) return value.toJSON() as T;
   const copy: Record<string, unknown> = {};
   for (const key of Object.keys(value)) {
@@ -59,12 +65,20 @@ export function jsonEqual(a: unknown, b: unknown): boolean {
   if (typeof a === "bigint" && typeof b === "number") return `${a}` === `${b}`;
   if (typeof a === "number" && typeof b === "bigint") return `${a}` === `${b}`;
   if (Array.isArray(a)) {
-    return Array.isArray(b) && a.length === b.length && a.every((item, i) => jsonEqual(item, b[i]));
+    if (!Array.isArray(b) || a.length !== b.length) return false;
+    for (let index = 0; index < a.length; index++) if (!jsonEqual(a[index], b[index])) return false;
+    return true;
   }
   if (!isRecord(a) || !isRecord(b)) return false;
-  for (const key of Object.keys(a)) if (!jsonEqual(a[key], getField(b, key))) return false;
-  for (const key of Object.keys(b)) if (b[key] !== undefined && !Object.hasOwn(a, key)) return false;
-  return true;
+  let surplus = 0;
+  for (const key in a) {
+    const field = a[key];
+    if (field === undefined) continue;
+    if (!jsonEqual(field, getField(b, key))) return false;
+    surplus++;
+  }
+  for (const key in b) if (b[key] !== undefined) surplus--;
+  return surplus === 0;
 }
 
 export function deepFreeze<T>(value: T): T {

@@ -1,5 +1,5 @@
 import { type Clock, ConfigurationError, type Kind, type Logger, type Stored } from "@keelson/core";
-import { Informer } from "./informer.ts";
+import { Informer, type InformerOptions } from "./informer.ts";
 import { sharingKey, type Source } from "./source.ts";
 
 export interface InformerPoolOptions {
@@ -7,6 +7,7 @@ export interface InformerPoolOptions {
   logger?: Logger;
   /** For every informer of the pool. Default: `dropManagedFields`. */
   transform?(this: void, object: Stored): Stored;
+  takeManagedFields?: InformerOptions["takeManagedFields"];
 }
 
 export interface AcquiredInformer<K extends Kind = Kind> {
@@ -68,8 +69,8 @@ export class InformerPool {
   }
 
   #start(source: Source): Shared {
-    const { clock, logger, transform } = this.#options;
-    const informer = new Informer({ ...source, clock, logger, transform });
+    const { clock, logger, transform, takeManagedFields } = this.#options;
+    const informer = new Informer({ ...source, clock, logger, transform, takeManagedFields });
     const stop = new AbortController();
     const run = informer.run(stop.signal).finally(() => this.#runs.delete(run));
     this.#runs.add(run);

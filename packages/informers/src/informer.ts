@@ -60,8 +60,10 @@ export class Informer<K extends Kind = Kind> implements Runnable {
 
   constructor(options: InformerOptions<K>) {
     this.kind = options.kind;
-    this.#options = options;
-    this.#listWatch = new ListWatch(options, {
+    // The default transform would drop them anyway.
+    this.#options =
+      options.transform || options.takeManagedFields ? options : { ...options, takeManagedFields() {} };
+    this.#listWatch = new ListWatch(this.#options, {
       list: (signal) =>
         this.#list(signal).catch((error: unknown) => {
           if (isApiError(error, 410)) this.#expiredLists++;
@@ -169,12 +171,13 @@ export class Informer<K extends Kind = Kind> implements Runnable {
   }
 
   async #list(signal: AbortSignal): Promise<Listing> {
-    const { client, metadataOnly } = this.#options;
+    const { client, metadataOnly, takeManagedFields } = this.#options;
     const listed = new Map<string, ObjectOf<K>>();
     let resourceVersion = "";
     for await (const page of client.listPages(this.kind, {
       ...this.#listWatch.scope,
       metadataOnly,
+      takeManagedFields,
       pageSize: this.#expiredLists < PAGED_ATTEMPTS ? undefined : 0,
       signal,
     })) {

@@ -8,6 +8,7 @@ import {
   type Logger,
   messageOf,
   type ObjectOf,
+  type RequestOptions,
   resourceOf,
   type Scope,
   silentLogger,
@@ -22,6 +23,8 @@ import { canonicalScope, type Source } from "./source.ts";
 export interface ListWatchOptions<K extends Kind> extends Source<K> {
   clock?: Clock;
   logger?: Logger;
+  /** Passed to the client with each list and watch. */
+  takeManagedFields?: RequestOptions["takeManagedFields"];
 }
 
 /** A finished list that has had no effect yet. */
@@ -77,7 +80,7 @@ export class ListWatch<K extends Kind> {
   readonly scope: Scope;
   readonly clock: Clock;
   readonly failureLog: FailureLog;
-  readonly #source: Source<K>;
+  readonly #source: ListWatchOptions<K>;
   readonly #sink: Sink<ObjectOf<K>>;
   readonly #logger: Logger;
   #resourceVersion: string | undefined;
@@ -178,7 +181,7 @@ export class ListWatch<K extends Kind> {
 
   /** One watch request, to its end. */
   async #stream(signal: AbortSignal): Promise<WatchEnd> {
-    const { client, kind, metadataOnly } = this.#source;
+    const { client, kind, metadataOnly, takeManagedFields } = this.#source;
     const end: WatchEnd = { error: undefined, worked: false, rewound: false };
     const request = new AbortController();
     const stop = (): void => request.abort();
@@ -208,6 +211,7 @@ export class ListWatch<K extends Kind> {
         metadataOnly,
         resourceVersion,
         timeoutSeconds,
+        takeManagedFields,
         signal: request.signal,
       };
       for await (const event of client.watch(kind, options)) {

@@ -17,9 +17,9 @@ import {
   type Stored,
 } from "@keelson/core";
 import { InformerPool } from "@keelson/informers";
+import { AppliedFields } from "./applied-fields.ts";
 import { Mirror } from "./mirror.ts";
 import { ReadTracker } from "./read-tracker.ts";
-import { slim } from "./slim.ts";
 
 export interface CachesOptions {
   operator: string;
@@ -46,8 +46,10 @@ function isFinalized({ metadata }: Stored): boolean {
 export class Caches {
   readonly informers: InformerPool;
   readonly client: Client;
+  readonly applied: AppliedFields;
   readonly #options: CachesOptions;
   readonly #resources = new Map<string, ResourceCaches>();
+  readonly #byKind = new WeakMap<Kind, ResourceCaches>();
   readonly #closed = new AbortController();
 
   constructor(options: CachesOptions) {
@@ -55,7 +57,9 @@ export class Caches {
     this.#options = options;
     setMaxListeners(0, this.#closed.signal);
     this.client = options.client;
-    this.informers = new InformerPool({ clock, logger, transform: (object) => slim(object, operator) });
+    this.applied = new AppliedFields(operator);
+    const { slim: transform, take: takeManagedFields } = this.applied;
+    this.informers = new InformerPool({ clock, logger, transform, takeManagedFields });
   }
 
   /** Fires when the caches close. Fetches that several passes share run under it. */
@@ -113,11 +117,11 @@ export class Caches {
   }
 
   /** Reads from the server, and brings the mirrors up to the answer. */
-  async readLive(kind: Kind, ref: ObjectRef, options?: RequestOptions): Promise<Stored | undefined> {
+  async readLive(kind: Kind, ref: ObjectRef, { signal }: RequestOptions = {}): Promise<Stored | undefined> {
     // Taken first, so that an object created during the read is not mistaken for the absent one.
     const known = this.#of(kind).mirrors.map((mirror) => ({ mirror, uid: mirror.get(ref)?.metadata.uid }));
     const { doubts } = this.#of(kind);
-    const response = await this.client.get(kind, ref, options);
+    const response = await this.client.get(kind, ref, { signal, takeManagedFields: this.applied.take });
     // A write that failed during the read may have landed after it.
     const isOvertaken = this.#of(kind).doubts !== doubts && known.some(({ mirror }) => mirror.isUnsure(ref));
     const object = response && this.#noteSeen(kind, response);
@@ -130,7 +134,7 @@ export class Caches {
 
   /** The form in which caches hold an object: slimmed and frozen. */
   seal(object: Stored): Stored {
-    return deepFreeze(slim(object, this.#options.operator));
+    return deepFreeze(this.applied.slim(object));
   }
 
   /** Takes over the response to a write, and returns it sealed. */
@@ -189,9 +193,12 @@ export class Caches {
   }
 
   #of(kind: Kind): ResourceCaches {
+    const known = this.#byKind.get(kind);
+    if (known) return known;
     const resource = resourceOf(kind);
-    let caches = this.#resources.get(resource);
-    if (!caches) this.#resources.set(resource, (caches = { mirrors: [], trackers: [], doubts: 0 }));
+    const caches = this.#resources.get(resource) ?? { mirrors: [], trackers: [], doubts: 0 };
+    this.#resources.set(resource, caches);
+    this.#byKind.set(kind, caches);
     return caches;
   }
 }

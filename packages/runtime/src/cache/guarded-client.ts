@@ -154,7 +154,7 @@ export class GuardedClient implements Client {
     options: WriteOptions | undefined,
     send: (options: WriteOptions) => Promise<ObjectOf<K>>,
   ): Promise<ObjectOf<K>> {
-    const { caches, checkWrite, fieldManager, observe, onWritten } = this.#guard;
+    const { caches, checkWrite, fieldManager, observe, onWritten, sealed } = this.#guard;
     checkWrite();
     observe?.(kind, body);
     const target = name && !options?.dryRun ? scoped(kind, name, namespace) : undefined;
@@ -164,6 +164,8 @@ export class GuardedClient implements Client {
         ...this.#reading(options),
         fieldManager: options?.fieldManager ?? fieldManager,
         beforeSend: checkWrite,
+        // The caches need them, and a caller that gets a copy may.
+        takeManagedFields: sealed ? caches.applied.take : undefined,
       });
     } catch (error) {
       if (target && castsDoubt(error)) caches.noteUnsure(kind, target);

@@ -103,8 +103,8 @@ export class Mirror {
     return this.#unsure.size > 0 && this.#unsure.has(keyOf(ref));
   }
 
-  get(ref: ObjectRef): Stored | undefined {
-    const key = keyOf(ref);
+  /** A caller that has the key saves building and hashing it again. */
+  get(ref: ObjectRef, key: string = keyOf(ref)): Stored | undefined {
     const ahead = this.#ahead.get(key);
     if (ahead) return ahead.state === "present" ? ahead.object : undefined;
     return this.#informerFor(ref)?.get(key);
@@ -146,7 +146,7 @@ export class Mirror {
   /** The object with this uid no longer exists. Without a uid, nothing of that name did. */
   noteGone(ref: ObjectRef, uid: string | undefined): void {
     const key = keyOf(ref);
-    const object = this.get(ref);
+    const object = this.get(ref, key);
     this.#unsure.delete(key);
     if (object && object.metadata.uid === uid) this.#ahead.set(key, { object, state: "deleted" });
   }

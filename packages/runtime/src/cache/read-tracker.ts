@@ -127,6 +127,7 @@ export class ReadTracker {
       kind: this.kind,
       namespace: namespace || undefined,
       metadataOnly: true,
+      takeManagedFields() {},
       onChange: (type, object) => {
         const change = { type, object };
         this.notifyObject(change);

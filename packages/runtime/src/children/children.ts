@@ -12,11 +12,9 @@ import {
   stringifyJson,
   TerminalError,
 } from "@keelson/core";
-import { appliedFieldsOf } from "../cache/slim.ts";
 import { objectId } from "../controller/object-state.ts";
 import type { Pass } from "../pass/pass.ts";
 import { readObject } from "../pass/reads.ts";
-import { appliedValues, type FieldSet } from "./applied-values.ts";
 import { type ChildFields, childFields, isChildOf, NotOwnedError, parentIds } from "./ownership.ts";
 
 interface Child {
@@ -56,14 +54,14 @@ export class Children {
     return this.#toPrune !== undefined;
   }
 
-  async apply(kind: Kind, input: KubeObject, options?: ChildOptions): Promise<Stored> {
+  apply(kind: Kind, input: KubeObject, options?: ChildOptions): Promise<Stored> {
     const child = this.#describe(kind, input, options);
     return this.#converge(child, (current) =>
       this.#isApplied(child, current) ? current : this.#send(child, current),
     );
   }
 
-  async ensure(kind: Kind, input: KubeObject, options?: ChildOptions): Promise<Stored> {
+  ensure(kind: Kind, input: KubeObject, options?: ChildOptions): Promise<Stored> {
     const child = this.#describe(kind, input, options);
     return this.#converge(child, (current) => this.#restoreLabel(child, current));
   }
@@ -110,7 +108,9 @@ export class Children {
   #isSurplus(kind: Kind, child: Stored): boolean {
     const { controller, object: parent } = this.#pass;
     if (this.#kept.has(objectId(kind, child.metadata)) || isTerminating(child)) return false;
-    return isChildOf(child, parent) && appliedFieldsOf(child, controller.fieldManager) !== undefined;
+    return (
+      isChildOf(child, parent) && controller.host.caches.applied.isAppliedBy(child, controller.fieldManager)
+    );
   }
 
   #describe(kind: Kind, input: KubeObject, { owner = true }: ChildOptions = {}): Child {
@@ -213,8 +213,8 @@ export class Children {
   }
 
   #appliedValuesOf(object: Stored): unknown {
-    const fieldSet = appliedFieldsOf(object, this.#pass.controller.fieldManager);
-    return fieldSet === undefined ? undefined : appliedValues(object, JSON.parse(fieldSet) as FieldSet);
+    const { host, fieldManager } = this.#pass.controller;
+    return host.caches.applied.valuesOf(object, fieldManager);
   }
 
   /** Without its label a child is not watched, and its deletion would go unseen. */

@@ -30,6 +30,8 @@ import { ObjectState } from "./object-state.ts";
 import type { AnyControllerOptions } from "./options.ts";
 import { reportIfStranded, sweepForStranded } from "./stranded-finalizers.ts";
 
+const START: Trigger = Object.freeze({ type: "start" });
+
 function describeTrigger(trigger: Trigger): string {
   return "change" in trigger
     ? `${trigger.type}: ${trigger.kind} ${trigger.key} ${trigger.change}`
@@ -172,17 +174,13 @@ export class KindController implements RunningController {
     }
   }
 
-  #stateOf({ metadata }: Stored): ObjectState {
-    const key = keyOf(metadata);
-    let state = this.#states.get(key);
-    if (state?.uid !== metadata.uid) {
-      state?.release();
-      this.#loop.forget(key);
-      this.#states.set(
-        key,
-        (state = new ObjectState(key, metadata.uid, this.#loop, this.#controller.host.clock)),
-      );
-    }
+  #stateOf(key: string, { metadata: { uid } }: Stored): ObjectState {
+    const known = this.#states.get(key);
+    if (known?.uid === uid) return known;
+    known?.release();
+    this.#loop.forget(key);
+    const state = new ObjectState(key, uid, this.#loop, this.#controller.host.clock);
+    this.#states.set(key, state);
     return state;
   }
 
@@ -195,14 +193,14 @@ export class KindController implements RunningController {
     const { metadata } = event.object;
     const key = keyOf(metadata);
     // The event may be older than what we have written or read since.
-    const latest = this.#objects.get(metadata);
+    const latest = this.#objects.get(metadata, key);
     if (latest && this.#wants(latest)) {
-      const state = this.#stateOf(latest);
+      const state = this.#stateOf(key, latest);
       // What changed while nobody watched goes before what is probably converged.
       const isUrgent =
         isTerminating(latest) ||
         (this.#controller.keepsReady && statusOf(latest)?.observedGeneration !== latest.metadata.generation);
-      if (initial) this.#loop.enqueue(key, { type: "start" }, { isUrgent });
+      if (initial) this.#loop.enqueue(key, START, { isUrgent });
       else state.onChange("self", event);
       return;
     }
@@ -244,13 +242,13 @@ export class KindController implements RunningController {
     const controller = this.#controller;
     const ref = refOf(key);
     if (this.#objects.isUnsure(ref)) await controller.client.get(controller.kind, ref);
-    const object = this.#objects.get(ref);
+    const object = this.#objects.get(ref, key);
     if (!object || !this.#wants(object)) {
       this.#forget(key);
       if (!object) await reportIfStranded(controller, ref);
       return undefined;
     }
-    const state = this.#stateOf(object);
+    const state = this.#stateOf(key, object);
     const hold = state.brakeDelay(object, controller.host.clock.monotonic());
     if (hold) {
       if (hold.isNew && state.brake?.culprit) await reportHotLoop(controller, object, state.brake.culprit);
@@ -258,6 +256,6 @@ export class KindController implements RunningController {
     }
     const trigger = describeTrigger(attempt.trigger);
     controller.host.logger.info("Reconciling", { controller: controller.name, object: key, trigger });
-    return new PassRunner(new Pass(controller, state, object, attempt)).run();
+    return await new PassRunner(new Pass(controller, state, object, attempt)).run();
   }
 }

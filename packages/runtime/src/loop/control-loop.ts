@@ -14,13 +14,14 @@ import {
   silentLogger,
   systemClock,
   toMilliseconds,
-  type Timer,
   type Trigger,
 } from "@keelson/core";
 import { WorkQueue } from "@keelson/workqueue";
 import type { LoopMeter } from "../metrics/loop-metrics.ts";
 import { Attempt, StaleReadError, TimeLimitError } from "./attempt.ts";
 import { retryPolicyFor } from "./retry-policy.ts";
+import { RunningCalls } from "./running-calls.ts";
+import { TimeSlice } from "./time-slice.ts";
 
 export interface Pacing {
   /** Keys worked on at once. Default: 16. */
@@ -92,7 +93,8 @@ export class ControlLoop implements Runnable {
   readonly #timeout: number;
   readonly #queue: WorkQueue;
   readonly #triggers = new Map<string, Trigger>();
-  readonly #running = new Map<string, { attempt: Attempt; startedAt: number; timer: Timer }>();
+  readonly #running: RunningCalls;
+  readonly #slice = new TimeSlice();
   #started = 0;
 
   constructor(options: ControlLoopOptions) {
@@ -108,6 +110,11 @@ export class ControlLoop implements Runnable {
       taken: (waited: number): void => meter.waited(waited / 1000),
     };
     this.#queue = new WorkQueue({ clock: this.#clock, backoff, rateLimit, observer });
+    this.#running = new RunningCalls(this.#clock, this.#timeout, ({ attempt, freeWorker }) => {
+      if (meter) meter.counts.timeouts++;
+      attempt.cancel(new TimeLimitError(this.#timeout));
+      freeWorker();
+    });
   }
 
   get activity(): Activity {
@@ -119,7 +126,7 @@ export class ControlLoop implements Runnable {
   /** Names a call that has not settled within twice its time limit. */
   get problem(): string | undefined {
     const limit = this.#clock.monotonic() - 2 * this.#timeout;
-    for (const [key, { startedAt }] of this.#running) {
+    for (const { key, startedAt } of this.#running.all) {
       if (startedAt < limit) return `${this.#options.name}: the reconcile of ${key} ignores its time limit`;
     }
     return undefined;
@@ -164,17 +171,14 @@ export class ControlLoop implements Runnable {
     if (meter) {
       meter.load = () => {
         const now = this.#clock.monotonic();
-        const running = [...this.#running.values()].map(({ startedAt }) => (now - startedAt) / 1000);
+        const running = this.#running.all.map(({ startedAt }) => (now - startedAt) / 1000);
         return { workers, depth: this.#queue.depth, running };
       };
     }
     const stop = (): void => this.#queue.shutDown();
     const cancelAll = (): void => {
       stop();
-      for (const { attempt, timer } of this.#running.values()) {
-        timer.cancel();
-        attempt.cancel(halt?.reason as Error);
-      }
+      this.#running.cancelAll(halt?.reason as Error);
     };
     if (signal.aborted || halt?.aborted) stop();
     signal.addEventListener("abort", stop);
@@ -191,6 +195,8 @@ export class ControlLoop implements Runnable {
       const item = await this.#queue.take();
       if (!item) return;
       await new Promise<void>((free) => void this.#process(item, free));
+      const pause = this.#slice.pause(this.#clock.monotonic());
+      if (pause) await pause;
     }
   }
 
@@ -201,12 +207,8 @@ export class ControlLoop implements Runnable {
     this.#started++;
     const { meter } = this.#options;
     const startedAt = this.#clock.monotonic();
-    const timer = this.#clock.setTimer(this.#timeout, () => {
-      if (meter) meter.counts.timeouts++;
-      attempt.cancel(new TimeLimitError(this.#timeout));
-      freeWorker();
-    });
-    this.#running.set(key, { attempt, startedAt, timer });
+    const call = { key, attempt, startedAt, freeWorker };
+    this.#running.add(call);
     let settled: Settled;
     try {
       settled = { ok: true, result: resultOf(await this.#options.reconcile(key, attempt)) };
@@ -214,8 +216,7 @@ export class ControlLoop implements Runnable {
       settled = { ok: false, error };
     }
     if (attempt.cancelled) settled = { ok: false, error: attempt.cancelled };
-    timer.cancel();
-    this.#running.delete(key);
+    this.#running.remove(call);
     meter?.worked((this.#clock.monotonic() - startedAt) / 1000);
     if (settled.ok) this.#succeeded(key, settled.result);
     else this.#failed(key, settled.error);

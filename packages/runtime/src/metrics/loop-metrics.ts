@@ -1,4 +1,5 @@
-import { Counter, exponentialBuckets, Gauge, Histogram, type Registry } from "@prometheus-io/client";
+import { Counter, exponentialBuckets, Gauge, type Registry } from "@prometheus-io/client";
+import { registerTallies, Tally } from "./tally.ts";
 
 const RESULTS = ["success", "error", "requeue", "requeue_after"] as const;
 export type ResultLabel = (typeof RESULTS)[number];
@@ -61,6 +62,14 @@ const GAUGES: [name: string, read: (load: LoopLoad) => number, help: string][] =
 const RECONCILE_BUCKETS = [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60];
 const QUEUE_BUCKETS = exponentialBuckets(1e-8, 10, 12);
 
+type Tallies = Record<"reconcile" | "work" | "queue", Tally>;
+
+const HISTOGRAMS: [name: string, tally: keyof Tallies, help: string][] = [
+  ["controller_runtime_reconcile_time_seconds", "reconcile", "Time per reconcile"],
+  ["workqueue_work_duration_seconds", "work", "Time for which a key is held"],
+  ["workqueue_queue_duration_seconds", "queue", "Time for which a due key waits"],
+];
+
 function labelsOf(metric: string, controller: string): Record<string, string> {
   return metric.startsWith("workqueue_") ? { name: controller, controller } : { controller };
 }
@@ -68,7 +77,7 @@ function labelsOf(metric: string, controller: string): Record<string, string> {
 /** The metrics of every control loop in one registry, under controller-runtime's names. */
 export class LoopMetrics {
   readonly #meters = new Map<string, LoopMeter>();
-  readonly #histograms: Record<"reconcile" | "work" | "queue", Histogram<string>>;
+  readonly #tallies = new Map<string, Tallies>();
 
   constructor(registry: Registry) {
     const meters = this.#meters;
@@ -109,26 +118,21 @@ export class LoopMetrics {
         },
       });
     }
-    const histogram = (name: string, help: string, buckets: number[]): Histogram<string> =>
-      new Histogram({ ...describe(name, help), buckets });
-    this.#histograms = {
-      reconcile: histogram(
-        "controller_runtime_reconcile_time_seconds",
-        "Time per reconcile",
-        RECONCILE_BUCKETS,
-      ),
-      work: histogram("workqueue_work_duration_seconds", "Time for which a key is held", QUEUE_BUCKETS),
-      queue: histogram("workqueue_queue_duration_seconds", "Time for which a due key waits", QUEUE_BUCKETS),
-    };
+    for (const [name, tally, help] of HISTOGRAMS) {
+      registerTallies(registry, { name, help }, () =>
+        [...this.#tallies].map(([controller, tallies]) => [labelsOf(name, controller), tallies[tally]]),
+      );
+    }
   }
 
   /** The same meter for a name each time, so that totals survive a change of leader. */
   meter(controller: string): LoopMeter {
     const known = this.#meters.get(controller);
     if (known) return known;
-    const reconcile = this.#histograms.reconcile.labels({ controller });
-    const work = this.#histograms.work.labels({ name: controller, controller });
-    const queue = this.#histograms.queue.labels({ name: controller, controller });
+    const reconcile = new Tally(RECONCILE_BUCKETS);
+    const work = new Tally(QUEUE_BUCKETS);
+    const queue = new Tally(QUEUE_BUCKETS);
+    this.#tallies.set(controller, { reconcile, work, queue });
     const meter: LoopMeter = {
       counts: {
         success: 0,

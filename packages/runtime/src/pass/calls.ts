@@ -14,34 +14,51 @@ class Call<T> extends Promise<T> {
     this.isObserved = true;
     return super.then(onFulfilled, onRejected);
   }
+
+  /** Keeps a rejection from being reported as unhandled, without counting as a look at it. */
+  silence(): void {
+    void super.then(undefined, () => {});
+  }
 }
 
 /** The calls that a pass made on its context. A forgotten `await` fails the pass, and never the process. */
 export class Calls {
-  readonly #inFlight = new Set<Promise<void>>();
-  readonly #failures: { error: unknown; call: Call<unknown>; isLate: boolean }[] = [];
-  #isSettling = false;
+  #inFlight = 0;
+  #failures: { error: unknown; call: Call<unknown>; isLate: boolean }[] | undefined;
+  #settling: PromiseWithResolvers<void> | undefined;
 
   track<T>(operation: () => Promise<T>): Promise<T> {
-    const call = new Call<T>((resolve) => resolve(operation()));
-    const landed: Promise<void> = call.then(
-      () => void this.#inFlight.delete(landed),
-      (error: unknown) => {
-        this.#inFlight.delete(landed);
-        this.#failures.push({ error, call, isLate: this.#isSettling });
-      },
-    );
-    call.isObserved = false;
-    this.#inFlight.add(landed);
+    const call: Call<T> = new Call<T>((resolve, reject) => {
+      const succeed = (value: T): void => {
+        resolve(value);
+        this.#land();
+      };
+      const fail = (error: unknown): void => {
+        call.silence();
+        (this.#failures ??= []).push({ error, call, isLate: this.#settling !== undefined });
+        reject(error);
+        this.#land();
+      };
+      this.#inFlight++;
+      try {
+        operation().then(succeed, fail);
+      } catch (error) {
+        queueMicrotask(() => fail(error));
+      }
+    });
     return call;
   }
 
   /** Waits for every call, and throws the first failure that the author's code cannot have handled. */
   async settle(): Promise<void> {
-    this.#isSettling = true;
-    while (this.#inFlight.size > 0) await Promise.all(this.#inFlight);
-    this.#isSettling = false;
-    const missed = this.#failures.splice(0).find(({ call, isLate }) => isLate || !call.isObserved);
+    while (this.#inFlight > 0) await (this.#settling = Promise.withResolvers()).promise;
+    this.#settling = undefined;
+    const missed = this.#failures?.find(({ call, isLate }) => isLate || !call.isObserved);
+    this.#failures = undefined;
     if (missed) throw missed.error;
+  }
+
+  #land(): void {
+    if (--this.#inFlight === 0) this.#settling?.resolve();
   }
 }

@@ -24,7 +24,10 @@ import { readList, readObject } from "./reads.ts";
 import type { StatusDraft } from "./status-draft.ts";
 import { storeStatus } from "./store-status.ts";
 
-/** The untyped form of `ReconcileContext`. Its functions are bound, so authors may destructure them. */
+/**
+ * The untyped form of `ReconcileContext`. Its functions are bound, so authors may destructure them. They are made on
+ * demand: V8 would put a function in a field in its old generation, and the whole pass with it.
+ */
 export class Context {
   readonly #pass: Pass;
   readonly #draft: StatusDraft;
@@ -38,56 +41,71 @@ export class Context {
     this.#children = children;
   }
 
-  readonly get = (kind: Kind, ref: Reference, options?: ReadOptions): Promise<Stored | undefined> =>
-    this.#call(kind, "reads", () => readObject(this.#pass, kind, this.#pass.resolve(kind, ref), options));
+  get get(): (kind: Kind, ref: Reference, options?: ReadOptions) => Promise<Stored | undefined> {
+    return (kind, ref, options) =>
+      this.#call(kind, "reads", () => readObject(this.#pass, kind, this.#pass.resolve(kind, ref), options));
+  }
 
-  readonly list = (kind: Kind, options?: ContextListOptions): Promise<Stored[]> =>
-    this.#call(kind, "reads", () => readList(this.#pass, kind, options));
+  get list(): (kind: Kind, options?: ContextListOptions) => Promise<Stored[]> {
+    return (kind, options) => this.#call(kind, "reads", () => readList(this.#pass, kind, options));
+  }
 
-  readonly apply = (kind: Kind, child: KubeObject, options?: ChildOptions): Promise<Stored> =>
-    this.#call(kind, "owns", () => this.#children.apply(kind, child, options));
+  get apply(): (kind: Kind, child: KubeObject, options?: ChildOptions) => Promise<Stored> {
+    return (kind, child, options) =>
+      this.#call(kind, "owns", () => this.#children.apply(kind, child, options));
+  }
 
-  readonly ensure = (kind: Kind, child: KubeObject, options?: ChildOptions): Promise<Stored> =>
-    this.#call(kind, "owns", () => this.#children.ensure(kind, child, options));
+  get ensure(): (kind: Kind, child: KubeObject, options?: ChildOptions) => Promise<Stored> {
+    return (kind, child, options) =>
+      this.#call(kind, "owns", () => this.#children.ensure(kind, child, options));
+  }
 
-  readonly delete = (kind: Kind, ref: Reference): Promise<void> =>
-    this.#call(kind, "owns", () => this.#children.delete(kind, this.#pass.resolve(kind, ref)));
+  get delete(): (kind: Kind, ref: Reference) => Promise<void> {
+    return (kind, ref) =>
+      this.#call(kind, "owns", () => this.#children.delete(kind, this.#pass.resolve(kind, ref)));
+  }
 
-  readonly patch = (kind: Kind, ref: Reference, patch: object): Promise<Stored | undefined> =>
-    this.#call(kind, "writes", () => patchObject(this.#pass, kind, this.#pass.resolve(kind, ref), patch));
+  get patch(): (kind: Kind, ref: Reference, patch: object) => Promise<Stored | undefined> {
+    return (kind, ref, patch) =>
+      this.#call(kind, "writes", () => patchObject(this.#pass, kind, this.#pass.resolve(kind, ref), patch));
+  }
 
-  readonly prune = (...kinds: Kind[]): void => {
-    const { controller } = this.#pass;
-    for (const kind of kinds) controller.checkDeclared(kind, "owns");
-    this.#children.requestPrune(kinds.length > 0 ? kinds : (controller.options.owns ?? []));
-  };
+  get prune(): (...kinds: Kind[]) => void {
+    return (...kinds) => {
+      const { controller } = this.#pass;
+      for (const kind of kinds) controller.checkDeclared(kind, "owns");
+      this.#children.requestPrune(kinds.length > 0 ? kinds : (controller.options.owns ?? []));
+    };
+  }
 
-  readonly effect = <T>(name: string, call: (effect: Effect) => T | Promise<T>): Promise<T> =>
-    this.#pass.calls.track(() => runEffect(this.#pass, name, call));
+  get effect(): <T>(name: string, call: (effect: Effect) => T | Promise<T>) => Promise<T> {
+    return (name, call) => this.#pass.calls.track(() => runEffect(this.#pass, name, call));
+  }
 
-  readonly saveStatus = (): Promise<void> =>
-    this.#pass.calls.track(async () => {
-      const pass = this.#pass;
-      const { kind } = pass.controller;
-      pass.checkWrite();
-      if (!kind.hasStatus) throw new TerminalError(`${kind.kind} has no status subresource to save to`);
-      if (pass.controller.options.readOnlyStatus)
-        throw new TerminalError('Drop "readOnlyStatus" from the controller to save a status');
-      if (!(await storeStatus(pass, this.#draft, pass.controller.client))) pass.restart("The object is gone");
-    });
+  get saveStatus(): () => Promise<void> {
+    return () => this.#pass.calls.track(() => this.#saveStatus());
+  }
 
-  readonly setCondition = (condition: ConditionInput): void => this.#draft.setCondition(condition);
+  get setCondition(): (condition: ConditionInput) => void {
+    return (condition) => this.#draft.setCondition(condition);
+  }
 
-  readonly removeCondition = (type: string): void => this.#draft.removeCondition(type);
+  get removeCondition(): (type: string) => void {
+    return (type) => this.#draft.removeCondition(type);
+  }
 
-  readonly event = (event: EventInput): void => {
-    const { controller, object, redactor } = this.#pass;
-    controller.recorder.record(object, redactor.scrubValue(event) as EventInput);
-  };
+  get event(): (event: EventInput) => void {
+    return (event) => {
+      const { controller, object, redactor } = this.#pass;
+      controller.recorder.record(object, redactor.scrubValue(event) as EventInput);
+    };
+  }
 
-  readonly redact = (...values: string[]): void => {
-    for (const value of values) this.#pass.redactor.add(value);
-  };
+  get redact(): (...values: string[]) => void {
+    return (...values) => {
+      for (const value of values) this.#pass.redactor.add(value);
+    };
+  }
 
   get status(): Record<string, unknown> {
     return this.#draft.fields;
@@ -114,6 +132,16 @@ export class Context {
 
   get client(): Client {
     return (this.#client ??= this.#pass.createClient({ sealed: false }));
+  }
+
+  async #saveStatus(): Promise<void> {
+    const pass = this.#pass;
+    const { kind } = pass.controller;
+    pass.checkWrite();
+    if (!kind.hasStatus) throw new TerminalError(`${kind.kind} has no status subresource to save to`);
+    if (pass.controller.options.readOnlyStatus)
+      throw new TerminalError('Drop "readOnlyStatus" from the controller to save a status');
+    if (!(await storeStatus(pass, this.#draft, pass.controller.client))) pass.restart("The object is gone");
   }
 
   #call<T>(kind: Kind, role: "reads" | "owns" | "writes", operation: () => Promise<T>): Promise<T> {

@@ -47,10 +47,8 @@ export class PassRunner {
 
   async run(): Promise<Result | undefined> {
     const pass = this.#pass;
-    pass.attempt.onCancel = (reason) => {
-      // Reported at once, since the call may never settle.
-      if (reason instanceof TimeLimitError) this.#timeoutReport = this.#fail(reason);
-    };
+    // Not a function literal, which V8 would put in its old generation, and the whole pass with it.
+    pass.attempt.onCancel = this.#onCancel.bind(this);
     pass.state.beginPass();
     let hasWorked = false;
     try {
@@ -71,6 +69,11 @@ export class PassRunner {
       pass.hasEnded = true;
       pass.state.endPass(pass.dependencies);
     }
+  }
+
+  /** A timeout is reported at once, since the call may never settle. */
+  #onCancel(reason: Error): void {
+    if (reason instanceof TimeLimitError) this.#timeoutReport = this.#fail(reason);
   }
 
   get #ctx(): ReconcileContext {

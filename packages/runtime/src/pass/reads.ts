@@ -60,7 +60,12 @@ function readNamespace(
   const labelSelector = formatSelector(options.labelSelector ?? "");
   const fetch = async (): Promise<Snapshot> => {
     await tracker.whenWatching(namespace);
-    const scope = { namespace: namespace || undefined, labelSelector, signal: caches.signal };
+    const scope = {
+      namespace: namespace || undefined,
+      labelSelector,
+      signal: caches.signal,
+      takeManagedFields: caches.applied.take,
+    };
     const { items, resourceVersion } = await caches.client.list(kind, scope);
     return listSnapshot(
       items.map((item) => caches.seal(item)),

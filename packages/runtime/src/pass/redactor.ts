@@ -31,8 +31,8 @@ function maskWord(text: string, word: string): string {
 /** Collects secret values, and masks them in text: raw, base64, JSON-escaped or URL-encoded. */
 export class Redactor {
   readonly #publicValues: readonly (string | undefined)[];
-  readonly #secrets = new Set<KubeObject>();
-  readonly #values = new Set<string>();
+  #secrets: Set<KubeObject> | undefined;
+  #values: Set<string> | undefined;
   #spellings: string[] | undefined;
 
   /** A Secret may repeat public values, such as the reconciled object's name. Those are not masked. */
@@ -41,19 +41,19 @@ export class Redactor {
   }
 
   get isEmpty(): boolean {
-    return this.#secrets.size === 0 && this.#values.size === 0;
+    return !this.#secrets && !this.#values;
   }
 
   add(value: string): void {
     if (typeof value !== "string" || value.trim() === "") return;
-    this.#values.add(value);
+    (this.#values ??= new Set()).add(value);
     this.#spellings = undefined;
   }
 
   /** Takes the values of a Secret, and ignores any other kind. */
   observe(type: { apiVersion: string; kind: string }, object: KubeObject): void {
     if (type.kind !== "Secret" || type.apiVersion !== "v1") return;
-    this.#secrets.add(object);
+    (this.#secrets ??= new Set()).add(object);
     this.#spellings = undefined;
   }
 
@@ -84,9 +84,9 @@ export class Redactor {
   }
 
   #spell(): string[] {
-    const values = [...this.#values];
+    const values = [...(this.#values ?? [])];
     const encoded: string[] = [];
-    for (const secret of this.#secrets) {
+    for (const secret of this.#secrets ?? []) {
       const { data, stringData } = secret as { data?: unknown; stringData?: unknown };
       const isSecret = (value: string): boolean =>
         value.length >= SHORTEST_SECRET &&
