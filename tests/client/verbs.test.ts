@@ -20,8 +20,12 @@ let namespace: string;
 let codes: (number | undefined)[];
 let warnings: unknown[];
 
-function definition(kind: string, plural: string) {
-  const schema = { openAPIV3Schema: { type: "object", "x-kubernetes-preserve-unknown-fields": true } };
+function definition(
+  kind: string,
+  plural: string,
+  openAPIV3Schema: object = { type: "object", "x-kubernetes-preserve-unknown-fields": true },
+) {
+  const schema = { openAPIV3Schema };
   const versions = [{ name: "v1", served: true, storage: true, schema, subresources: { status: {} } }];
   return {
     apiVersion: "apiextensions.k8s.io/v1",
@@ -101,6 +105,39 @@ test("apply conflicts unless forced, and keeps its uid and resourceVersion guard
   await expect(guarded({ resourceVersion: metadata.resourceVersion })).rejects.toMatchObject({ code: 409 });
   await client.delete(ConfigMap, at("a"));
   await expect(guarded({ uid: metadata.uid })).rejects.toMatchObject({ code: 409 });
+});
+
+test("an apply with a misspelt field is refused, for built-in and custom kinds", async () => {
+  const Closed = defineKind({ ...widgets, kind: "Closed", plural: "closeds" });
+  const closed = { type: "object", properties: { data: { type: "object" } } };
+  await cluster.install([definition("Closed", "closeds", closed)]);
+  const misspelt = [
+    { metadata: at("a"), dtaa: { a: "1" } },
+    { metadata: { ...at("a"), lables: { a: "1" } } },
+  ];
+  for (const kind of [ConfigMap, Closed]) {
+    for (const object of misspelt)
+      await expect(client.apply(kind, object, {})).rejects.toThrow(/(dtaa|lables): not declared/);
+  }
+});
+
+test("managedFields can be taken as text from every kind of answer", async () => {
+  const taken: unknown[] = [];
+  const takeManagedFields = ({ name }: { name: string }, json: string) =>
+    taken.push([name, JSON.parse(json)]);
+  const input = { metadata: at("a"), data: { a: ',"managedFields":[]' } };
+  const { resourceVersion } = await client.list(ConfigMap, { namespace });
+  const applied = await client.apply(ConfigMap, input, { takeManagedFields });
+  const read = await client.get(ConfigMap, at("a"), { takeManagedFields });
+  const { items } = await client.list(ConfigMap, { namespace, takeManagedFields });
+  const [event] = await collect(
+    client.watch(ConfigMap, { namespace, takeManagedFields, resourceVersion, timeoutSeconds: 1 }),
+  );
+  const whole = await client.get(ConfigMap, at("a"));
+  const { managedFields, ...metadata } = whole?.metadata ?? {};
+  const slim = { ...whole, metadata };
+  expect([applied, read, items, event]).toEqual([slim, slim, [slim], { type: "ADDED", object: slim }]);
+  expect(taken).toEqual(Array.from({ length: 4 }, () => ["a", managedFields]));
 });
 
 test("any text and any int64 survive an apply, and status has its own path", async () => {

@@ -56,8 +56,8 @@ export class Supervisor {
       detached: true,
       cwd: this.#directory,
       // Nothing is inherited, as ETCD_* and proxy variables would change its behaviour. Collecting
-      // less often trades memory for processor time, up to half of the machine's.
-      env: { GOGC: "400", GOMEMLIMIT: `${Math.floor(totalmem() / 2)}`, ETCD_UNSUPPORTED_ARCH: process.arch },
+      // less often trades memory for processor time, up to a quarter of the machine's for each.
+      env: { GOGC: "400", GOMEMLIMIT: `${Math.floor(totalmem() / 4)}`, ETCD_UNSUPPORTED_ARCH: process.arch },
       stdio: ["pipe", log, log],
     });
     closeSync(log);

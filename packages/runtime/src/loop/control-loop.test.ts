@@ -1,4 +1,11 @@
-import { ApiError, ReconcileError, requeueAfter, TerminalError, VirtualClock } from "@keelson/core";
+import {
+  ApiError,
+  ReconcileError,
+  requeueAfter,
+  systemClock,
+  TerminalError,
+  VirtualClock,
+} from "@keelson/core";
 import { expect, onTestFinished, test } from "vitest";
 import { ControlLoop, type ControlLoopOptions } from "./control-loop.ts";
 
@@ -84,4 +91,49 @@ test("reconcileNow waits for the running call of its key", async () => {
   release.resolve();
   await now;
   expect(times).toEqual([0, 10]);
+});
+
+test("each call has its own time limit, whenever it began", async () => {
+  const cancelled: [string, number][] = [];
+  const { clock, loop } = start(
+    (key, { signal }) => {
+      if (key === "quick") return undefined;
+      signal.addEventListener("abort", () => cancelled.push([key, clock.monotonic()]));
+      return new Promise(() => {});
+    },
+    { timeout: 100 },
+  );
+  for (const key of ["quick", "b", "c"]) {
+    await clock.advance(30);
+    loop.enqueue(key, { type: "start" });
+  }
+  await clock.advance(1000);
+  expect(cancelled).toEqual([
+    ["a", 100],
+    ["b", 160],
+    ["c", 190],
+  ]);
+});
+
+test("a backlog of calls that need no I/O lets the event loop turn", async () => {
+  const keys = Array.from({ length: 1000 }, (_, index) => `${index}`);
+  const finished = Promise.withResolvers<void>();
+  let calls = 0;
+  let callsAtFirstTurn = Infinity;
+  const loop = new ControlLoop({
+    name: "test",
+    // Each call takes a millisecond.
+    clock: { ...systemClock, monotonic: () => calls },
+    reconcile() {
+      if (++calls === 1) setImmediate(() => (callsAtFirstTurn = calls));
+      if (calls === keys.length) finished.resolve();
+    },
+  });
+  for (const key of keys) loop.enqueue(key, { type: "start" });
+  const stopping = new AbortController();
+  const done = loop.run(stopping.signal);
+  await finished.promise;
+  stopping.abort();
+  await done;
+  expect(callsAtFirstTurn).toBeLessThan(50);
 });
