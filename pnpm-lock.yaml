@@ -340,9 +340,12 @@ importers:
       '@keelson/core':
         specifier: workspace:^
         version: link:../packages/core
+      '@keelson/operator':
+        specifier: workspace:^
+        version: link:../packages/operator
       '@kubernetes/client-node':
         specifier: ^2.0.2
-        version: 2.0.2(bare-buffer@3.7.4)
+        version: 2.0.2(bare-buffer@3.7.4)(supports-color@7.2.0)
 
   packages/claim-defaulting:
     dependencies:
@@ -384,7 +387,7 @@ importers:
         version: link:../core
       '@kubernetes/client-node':
         specifier: ^2.0.2
-        version: 2.0.2(bare-buffer@3.7.4)
+        version: 2.0.2(bare-buffer@3.7.4)(supports-color@7.2.0)
       yaml:
         specifier: ^2.9.1
         version: 2.9.1
@@ -2967,32 +2970,6 @@ snapshots:
     dependencies:
       jsep: 1.6.0
 
-  '@kubernetes/client-node@2.0.2(bare-buffer@3.7.4)':
-    dependencies:
-      '@types/js-yaml': 4.0.9
-      '@types/node': 26.6.12
-      '@types/stream-buffers': 3.0.8
-      form-data: 4.0.7
-      hpagent: 1.2.0
-      isomorphic-ws: 5.0.0(ws@8.23.4)
-      js-yaml: 5.6.2
-      jsonpath-plus: 10.4.0
-      openid-client: 6.9.1
-      rfc4648: 1.5.4
-      socks: 2.8.11
-      socks-proxy-agent: 10.1.1
-      stream-buffers: 3.0.3
-      tar-fs: 3.1.5(bare-buffer@3.7.4)
-      undici: 8.14.1
-      ws: 8.23.4
-    transitivePeerDependencies:
-      - bare-abort-controller
-      - bare-buffer
-      - bufferutil
-      - react-native-b4a
-      - supports-color
-      - utf-8-validate
-
   '@kubernetes/client-node@2.0.2(bare-buffer@3.7.4)(supports-color@7.2.0)':
     dependencies:
       '@types/js-yaml': 4.0.9
@@ -3628,10 +3605,6 @@ snapshots:
 
   consola@3.4.2: {}
 
-  debug@4.4.3:
-    dependencies:
-      ms: 2.1.3
-
   debug@4.4.3(supports-color@7.2.0):
     dependencies:
       ms: 2.1.3
@@ -4232,14 +4205,6 @@ snapshots:
       unicode-emoji-modifier-base: 1.0.0
 
   smart-buffer@4.2.0: {}
-
-  socks-proxy-agent@10.1.1:
-    dependencies:
-      agent-base: 9.0.1
-      debug: 4.4.3
-      socks: 2.8.11
-    transitivePeerDependencies:
-      - supports-color
 
   socks-proxy-agent@10.1.1(supports-color@7.2.0):
     dependencies:

@@ -8,7 +8,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { createClient, loadConnection } from "@keelson/client";
 import { startControlPlane } from "@keelson/control-plane";
 import { type Client, LimitRange, MutatingWebhookConfiguration, Namespace, Pod } from "@keelson/core";
-import { deploy, freePort } from "./pod.ts";
+import { freePort } from "@keelson/operator";
+import { deploy } from "./pod.ts";
 
 const RATE = 200;
 const SECONDS = 5;

@@ -12,6 +12,8 @@ export interface MeasuredProcess extends AsyncDisposable {
   cpuSeconds(): Promise<number>;
   /** Resolves once it has used under 1% of a core for that long. */
   whenIdle(milliseconds?: number): Promise<void>;
+  /** The result of `work`, unless the program ends first. */
+  until<T>(work: Promise<T>): Promise<T>;
 }
 
 /** Runs the program under a shell that ends it when the pipe from this process closes. */
@@ -35,6 +37,13 @@ export function startMeasured(
   };
   return {
     cpuSeconds,
+    until: (work) =>
+      Promise.race([
+        work,
+        exited.then(([code, signal]) => {
+          throw new Error(`${command.join(" ")} ended early, with ${signal ?? code}`);
+        }),
+      ]),
     async peakMemory() {
       const status = await readFile(`/proc/${child.pid}/status`, "utf8");
       return Number(/^VmHWM:\s+(\d+) kB$/m.exec(status)?.[1]) * 1024;

@@ -14,7 +14,8 @@ import {
   Secret,
   ServiceAccount,
 } from "@keelson/core";
-import { deploy, freePort, kubectl } from "./pod.ts";
+import { freePort } from "@keelson/operator";
+import { deploy, kubectl } from "./pod.ts";
 import { times } from "./times.ts";
 
 const MB = 1e6;

@@ -1,7 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { once } from "node:events";
 import { mkdir, writeFile } from "node:fs/promises";
-import { type AddressInfo, createServer } from "node:net";
 import { join, resolve } from "node:path";
 import type { ControlPlane } from "@keelson/control-plane";
 import { type Deployment } from "@keelson/core";
@@ -18,14 +16,8 @@ export interface PodOptions {
   flags?: readonly string[];
   /** A file descriptor for its output. */
   log?: number;
-}
-
-export async function freePort(): Promise<number> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
+  /** A script to run in place of the app. */
+  script?: string;
 }
 
 export function kubectl(plane: ControlPlane, args: readonly string[], input?: Buffer): Buffer {
@@ -81,6 +73,6 @@ export async function deploy(
     ...webhookUrl,
   ];
 
-  return ({ flags: given = ["--log-level=error"], log }: PodOptions = {}) =>
-    startMeasured([process.execPath, bundle, "run", ...flags, ...given], env, log ?? "inherit");
+  return ({ flags: given = ["--log-level=error"], log, script = bundle }: PodOptions = {}) =>
+    startMeasured([process.execPath, script, "run", ...flags, ...given], env, log ?? "inherit");
 }

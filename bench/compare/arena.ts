@@ -12,6 +12,7 @@ import {
 } from "@keelson/core";
 import { kubectl } from "../pod.ts";
 import { times } from "../times.ts";
+import { etcdVersionOf, startOnCurrentEtcd } from "./current-etcd.ts";
 import { installPeers, type Start } from "./peers.ts";
 
 interface GreetingObject extends KubeObject {
@@ -26,7 +27,7 @@ export const Greeting = defineKind<GreetingObject>({
   namespaced: true,
 });
 export const NAMESPACE = "default";
-const PATIENCE = 20 * 60_000;
+const PATIENCE = 30 * 60_000;
 
 export function isReady(greeting: ObjectOf<typeof Greeting>): boolean {
   const isCurrent = greeting.status?.observedGeneration === greeting.metadata.generation;
@@ -37,11 +38,13 @@ export function isReady(greeting: ObjectOf<typeof Greeting>): boolean {
 export class Arena implements AsyncDisposable {
   readonly client: KubeClient;
   readonly start: Start;
+  readonly etcdVersion: string;
   readonly #plane: ControlPlane;
 
   private constructor(plane: ControlPlane, start: Start) {
     this.#plane = plane;
     this.start = start;
+    this.etcdVersion = etcdVersionOf(plane);
     this.client = createClient({
       server: plane.server,
       ca: plane.credentials.ca,
@@ -49,8 +52,10 @@ export class Arena implements AsyncDisposable {
     });
   }
 
-  static async open(): Promise<Arena> {
-    const plane = await startControlPlane({ controllerManager: false });
+  static async open({ currentEtcd = false }: { currentEtcd?: boolean } = {}): Promise<Arena> {
+    const plane = await (currentEtcd
+      ? startOnCurrentEtcd()
+      : startControlPlane({ controllerManager: false }));
     return new Arena(plane, await installPeers(plane));
   }
 

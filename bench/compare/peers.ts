@@ -1,20 +1,25 @@
 import { execFileSync } from "node:child_process";
-import { closeSync, existsSync, openSync } from "node:fs";
+import { closeSync, existsSync, openSync, readFileSync, writeFileSync } from "node:fs";
+import { stripTypeScriptTypes } from "node:module";
 import { join, resolve } from "node:path";
 import type { ControlPlane } from "@keelson/control-plane";
+import { freePort } from "@keelson/operator";
 import { type MeasuredProcess, startMeasured } from "../measured-process.ts";
-import { deploy, freePort, kubectl } from "../pod.ts";
+import { deploy, kubectl } from "../pod.ts";
 
 export type PeerName =
   | "keelson"
   | "controller-runtime"
   | "controller-runtime, label-filtered"
+  | "bare Node"
   | "client-node"
   | "kopf";
 
 export interface Contestant extends MeasuredProcess {
   /** From its metrics. Only for Keelson and controller-runtime. */
   reconciles(): Promise<number>;
+  /** From its log: the key of each pass. Only for Keelson. */
+  reconciledKeys(): string[];
 }
 
 export type Start = (name: PeerName, flags?: readonly string[]) => Promise<Contestant>;
@@ -22,12 +27,15 @@ export type Start = (name: PeerName, flags?: readonly string[]) => Promise<Conte
 const peers = resolve(import.meta.dirname, "../peers");
 const tools = resolve(import.meta.dirname, "../../.tools");
 const goBinary = join(tools, "greeting-controller-runtime");
+const bareNode = join(tools, "bare-node.mjs");
 const kopf = join(tools, "kopf/bin/kopf");
 
 /** Needs Go and Python 3.11. */
 export function buildPeers(): void {
   const options = { stdio: "inherit" } as const;
   execFileSync("go", ["build", "-o", goBinary, "."], { ...options, cwd: join(peers, "controller-runtime") });
+  // Node's own stripping at start-up would add to the floor.
+  writeFileSync(bareNode, stripTypeScriptTypes(readFileSync(join(peers, "bare-node.ts"), "utf8")));
   if (existsSync(kopf)) return;
   execFileSync("python3", ["-m", "venv", join(tools, "kopf")], options);
   execFileSync(
@@ -56,7 +64,8 @@ export async function installPeers(plane: ControlPlane): Promise<Start> {
   };
 
   return async (name, flags = []) => {
-    const address = `127.0.0.1:${await freePort()}`;
+    const port = await freePort();
+    const address = `127.0.0.1:${port}`;
     const metrics = `--metrics-bind-address=${address}`;
     const commands = {
       "controller-runtime": [goBinary, metrics],
@@ -64,14 +73,20 @@ export async function installPeers(plane: ControlPlane): Promise<Start> {
       "client-node": [process.execPath, join(peers, "client-node.ts")],
       kopf: [kopf, "run", "--standalone", "--all-namespaces", join(peers, "kopf/greetings.py")],
     };
-    const log = openSync(join(plane.directory, "contestant.log"), "w");
+    const logPath = join(plane.directory, `contestant-${port}.log`);
+    const log = openSync(logPath, "w");
     const started =
-      name === "keelson"
-        ? startPod({ flags: [metrics, ...flags], log })
+      name === "keelson" || name === "bare Node"
+        ? startPod({ flags: [metrics, ...flags], log, script: name === "keelson" ? undefined : bareNode })
         : startMeasured(commands[name], env, log);
     closeSync(log);
     return {
       ...started,
+      reconciledKeys: () =>
+        Array.from(
+          readFileSync(logPath, "utf8").matchAll(/"object":"([^"]+)".*"msg":"Reconciling"/g),
+          ([, key = ""]) => key,
+        ),
       async reconciles() {
         const text = await fetch(`http://${address}/metrics`).then(
           (answer) => answer.text(),

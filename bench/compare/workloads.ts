@@ -15,9 +15,11 @@ export interface Plan {
 }
 
 const RIVALS: readonly PeerName[] = ["keelson", "controller-runtime"];
+const WITH_FLOOR: readonly PeerName[] = [...RIVALS, "bare Node"];
+const SLOW_PEERS: readonly PeerName[] = ["client-node", "kopf"];
 const MIB = 2 ** 20;
 const EDITS_PER_SECOND = 50;
-const EDITS = 300;
+const EDITS = 1000;
 
 /** Each peer in turn, and in the other order next time, so that drift in the machine's speed hits all alike. */
 function* interleave(runs: number, peers: readonly PeerName[]): Iterable<PeerName> {
@@ -38,12 +40,12 @@ async function whenReconciled(contestant: Contestant, count: number): Promise<vo
 async function grow(arena: Arena, from: number, to: number): Promise<void> {
   await arena.greet(from, to);
   const { done } = await arena.watchReady(to - from);
-  await using _ = await arena.start("keelson");
-  await done;
+  await using keelson = await arena.start("keelson");
+  await keelson.until(done);
 }
 
 async function converge({ runs, samples, slowPeers }: Plan): Promise<void> {
-  for (const peer of interleave(runs, slowPeers ? [...RIVALS, "client-node", "kopf"] : RIVALS)) {
+  for (const peer of interleave(runs, [...WITH_FLOOR, ...(slowPeers ? SLOW_PEERS : [])])) {
     await using arena = await Arena.open();
     await arena.greet(0, 2000);
     const before = arena.writes();
@@ -51,7 +53,7 @@ async function converge({ runs, samples, slowPeers }: Plan): Promise<void> {
     const since = performance.now();
     {
       await using contestant = await arena.start(peer);
-      await done;
+      await contestant.until(done);
       const wall = (performance.now() - since) / 1000;
       await contestant.whenIdle(300);
       samples.add("Converge 2,000", peer, {
@@ -73,16 +75,16 @@ async function editLatencies(arena: Arena, round: number): Promise<number[]> {
   });
   const ready = await arena.watchReady(EDITS);
   const since = performance.now();
-  const edits: Promise<unknown>[] = [];
+  const patches: Promise<unknown>[] = [];
   for (let index = 0; index < EDITS; index++) {
     await sleep(Math.max(0, since + (index * 1000) / EDITS_PER_SECOND - performance.now()));
-    const ref = { name: `g${index * 25}`, namespace: NAMESPACE };
+    const ref = { name: `g${index * 7}`, namespace: NAMESPACE };
     sent.set(ref.name, performance.now());
-    edits.push(
+    patches.push(
       arena.client.patch(Greeting, ref, { type: "merge", body: { spec: { name: `Round ${round}` } } }),
     );
   }
-  await Promise.all([...edits, done, ready.done]);
+  await Promise.all([...patches, done, ready.done]);
   return latencies;
 }
 
@@ -103,9 +105,9 @@ async function restartOnce(
   const since = performance.now();
   {
     await using contestant = await arena.start(peer);
-    await done;
+    await contestant.until(done);
     const ready = (performance.now() - since) / 1000;
-    await whenReconciled(contestant, count);
+    await (peer === "bare Node" ? contestant.whenIdle(500) : whenReconciled(contestant, count));
     await then({
       ...(await costOf(contestant)),
       "new one Ready s": ready,
@@ -116,41 +118,60 @@ async function restartOnce(
   for (const kind of [Greeting, ConfigMap]) await arena.client.delete(kind, late);
 }
 
-async function shard(arena: Arena, { samples }: Plan): Promise<void> {
-  // The first start moves each child into its selection.
-  for (const isMeasured of [false, true]) {
+async function shard(arena: Arena, { runs, samples }: Plan): Promise<void> {
+  for (let run = 0; run <= runs; run++) {
     await using first = await arena.start("keelson", ["--selector=shard=0"]);
     await using second = await arena.start("keelson", ["--selector=shard=1"]);
     for (const contestant of [first, second]) await whenReconciled(contestant, 5000);
-    for (const contestant of isMeasured ? [first, second] : []) {
+    const firstKeys = new Set(first.reconciledKeys());
+    const byBoth = second.reconciledKeys().filter((key) => firstKeys.has(key)).length;
+    if (byBoth > 0) throw new Error(`Both selections reconciled ${byBoth} Greetings`);
+    // The first start moves each child into its selection.
+    if (run === 0) continue;
+    for (const contestant of [first, second]) {
       samples.add("Restart, each of two selections of 10,000", "keelson", {
         ...(await costOf(contestant)),
         reconciles: await contestant.reconciles(),
+        Greetings: new Set(contestant.reconciledKeys()).size,
       });
     }
   }
   await arena.audit(10_000);
 }
 
-async function restart(plan: Plan): Promise<void> {
-  await using arena = await Arena.open();
+async function restarts(arena: Arena, { runs, samples }: Plan): Promise<void> {
   await grow(arena, 0, 10_000);
+  for (const peer of interleave(runs, WITH_FLOOR)) {
+    await restartOnce(arena, peer, 10_000, (cost) =>
+      samples.add(`Restart over 10,000, etcd ${arena.etcdVersion}`, peer, cost),
+    );
+  }
+}
+
+async function edits(arena: Arena, { runs, samples }: Plan): Promise<void> {
   let round = 0;
-  let previous: PeerName = "keelson";
-  for (const peer of interleave(plan.runs, RIVALS)) {
-    // The other's edits took over fields, which Keelson would claim back during its measured restart.
-    if (peer === "keelson" && previous !== peer) await restartOnce(arena, peer, 10_000, () => {});
-    previous = peer;
-    await restartOnce(arena, peer, 10_000, async (cost) => {
-      plan.samples.add("Restart over 10,000", peer, cost);
+  for (const peer of interleave(runs, RIVALS)) {
+    await restartOnce(arena, peer, 10_000, async () => {
       const latencies = await editLatencies(arena, round++);
-      plan.samples.add("50 edits a second over 10,000", peer, {
+      samples.add("50 edits a second over 10,000", peer, {
         "p50 ms": percentile(latencies, 0.5),
         "p99 ms": percentile(latencies, 0.99),
       });
     });
   }
+}
+
+/** In this order, since a peer's edits take over fields that Keelson claims back when it next starts. */
+async function restart(plan: Plan): Promise<void> {
+  await using arena = await Arena.open();
+  await restarts(arena, plan);
+  await edits(arena, plan);
   await shard(arena, plan);
+}
+
+async function restartOnCurrentEtcd(plan: Plan): Promise<void> {
+  await using arena = await Arena.open({ currentEtcd: true });
+  await restarts(arena, plan);
 }
 
 async function strangers({ runs, samples }: Plan): Promise<void> {
@@ -164,7 +185,7 @@ async function strangers({ runs, samples }: Plan): Promise<void> {
     const { done } = await arena.watchReady(100);
     {
       await using contestant = await arena.start(peer);
-      await done;
+      await contestant.until(done);
       samples.add("100 among 10,000 other ConfigMaps", peer, await costOf(contestant));
     }
     await arena.audit(100);
@@ -175,9 +196,9 @@ async function strangers({ runs, samples }: Plan): Promise<void> {
 async function scale({ runs, samples, largest }: Plan): Promise<void> {
   await using arena = await Arena.open();
   await grow(arena, 0, largest);
-  for (const peer of interleave(runs, ["keelson"])) {
+  for (const peer of interleave(runs, RIVALS)) {
     await restartOnce(arena, peer, largest, (cost) =>
-      samples.add(`Restart over ${largest.toLocaleString("en")}`, peer, cost),
+      samples.add(`Restart over ${largest.toLocaleString("en")}, etcd ${arena.etcdVersion}`, peer, cost),
     );
   }
 }
@@ -185,6 +206,7 @@ async function scale({ runs, samples, largest }: Plan): Promise<void> {
 export const WORKLOADS: Record<string, (plan: Plan) => Promise<void>> = {
   converge,
   restart,
+  "current-etcd": restartOnCurrentEtcd,
   strangers,
   scale,
 };
