@@ -16,8 +16,18 @@ export interface MeasuredProcess extends AsyncDisposable {
   until<T>(work: Promise<T>): Promise<T>;
 }
 
-/** Runs the program under a shell that ends it when the pipe from this process closes. */
-const WITH_PARENT = 'exec 3<&0; (read -r _ <&3; kill -TERM $$) >/dev/null 2>&1 & exec "$@" 3<&-';
+/**
+ * Runs the program under a shell that ends it when the pipe from this process closes. It gets 30 s to comply:
+ * controller-runtime spins for ever if it is stopped while its caches fill.
+ */
+const WITH_PARENT = `exec 3<&0
+(
+  read -r _ <&3
+  kill -TERM $$
+  for _ in $(seq 300); do sleep 0.1; kill -0 $$ || exit; done
+  kill -KILL $$
+) >/dev/null 2>&1 &
+exec "$@" 3<&-`;
 
 export function startMeasured(
   command: readonly string[],
