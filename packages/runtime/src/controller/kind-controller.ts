@@ -139,8 +139,9 @@ export class KindController implements RunningController {
   async #resync(signal: AbortSignal): Promise<void> {
     const { options, host } = this.#controller;
     const period = toMilliseconds(options.resync ?? "10h");
-    while (!signal.aborted) {
+    for (;;) {
       await sleep(host.clock, period, signal);
+      if (signal.aborted) return;
       for (const key of this.#states.keys()) this.#loop.enqueue(key, { type: "resync" });
     }
   }
