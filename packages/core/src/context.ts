@@ -64,7 +64,10 @@ export interface ReconcileLogger extends Logger {
   progress(message: string, fields?: LogFields): void;
 }
 
-/** What one pass can do. The type parameters are the kinds that its controller declared. */
+/**
+ * What one pass can do. The type parameters are the kinds that its controller declared.
+ * Pass it on whole or destructure it: a spread copies nothing.
+ */
 export interface ReconcileContext<
   For extends Kind = Kind,
   Owns extends Kind = never,
@@ -72,26 +75,34 @@ export interface ReconcileContext<
   Writes extends Kind = never,
 > {
   /** Reads an object, and reconciles again when it appears, changes or goes. The result is frozen. */
-  get: <K extends For | Owns | Reads | Writes>(
+  readonly get: <K extends For | Owns | Reads | Writes>(
     kind: K,
     ref: Reference,
     options?: ReadOptions,
   ) => Promise<ObjectOf<K> | undefined>;
   /** Like `get`, for every object that matches. Sorted by namespace and name. */
-  list: <K extends For | Owns | Reads | Writes>(
+  readonly list: <K extends For | Owns | Reads | Writes>(
     kind: K,
     options?: ContextListOptions,
   ) => Promise<ObjectOf<K>[]>;
   /** Makes a child hold exactly these fields. Sends nothing when it already does. */
-  apply: <K extends Owns>(kind: K, child: InputOf<K>, options?: ChildOptions) => Promise<ObjectOf<K>>;
+  readonly apply: <K extends Owns>(
+    kind: K,
+    child: InputOf<K>,
+    options?: ChildOptions,
+  ) => Promise<ObjectOf<K>>;
   /** Creates a child if it is absent, and otherwise returns it as it is. */
-  ensure: <K extends Owns>(kind: K, child: InputOf<K>, options?: ChildOptions) => Promise<ObjectOf<K>>;
+  readonly ensure: <K extends Owns>(
+    kind: K,
+    child: InputOf<K>,
+    options?: ChildOptions,
+  ) => Promise<ObjectOf<K>>;
   /** Deletes a child. An absent object, or one that is not ours, is left alone. */
-  delete: (kind: Owns, ref: Reference) => Promise<void>;
+  readonly delete: (kind: Owns, ref: Reference) => Promise<void>;
   /** After a complete pass, deletes children of these kinds (default: all) that it did not apply or ensure. */
-  prune: (...kinds: Owns[]) => void;
+  readonly prune: (...kinds: Owns[]) => void;
   /** Merge-patches an object that is not ours. Skips a no-op; `undefined` if the object is absent. */
-  patch: <K extends Writes>(
+  readonly patch: <K extends Writes>(
     kind: K,
     ref: Reference,
     patch: MergePatchOf<InputOf<K>>,
@@ -100,18 +111,18 @@ export interface ReconcileContext<
   /** The status draft, written once after the pass if it differs. */
   readonly status: StatusOf<For>;
   /** Stores the draft now: for an outside id that a crash must not lose. `Ready` is left as it is. */
-  saveStatus: () => Promise<void>;
-  setCondition: (condition: ConditionInput) => void;
+  readonly saveStatus: () => Promise<void>;
+  readonly setCondition: (condition: ConditionInput) => void;
   /** The only way to drop a condition: one that is merely missing from the draft is kept. */
-  removeCondition: (type: string) => void;
+  readonly removeCondition: (type: string) => void;
 
   /** Makes a call to an outside system, after checking the lease and the time limit. It may be repeated. */
-  effect: <T>(name: string, call: (effect: Effect) => T | Promise<T>) => Promise<T>;
+  readonly effect: <T>(name: string, call: (effect: Effect) => T | Promise<T>) => Promise<T>;
 
-  event: (event: EventInput) => void;
+  readonly event: (event: EventInput) => void;
   readonly log: ReconcileLogger;
   /** Keeps these values out of this pass's logs, status and events. Values of Secrets are already. */
-  redact: (...values: string[]) => void;
+  readonly redact: (...values: string[]) => void;
   /** Fires at the time limit, when leadership is lost, and when shutdown runs out of patience. */
   readonly signal: AbortSignal;
   readonly trigger: Trigger;

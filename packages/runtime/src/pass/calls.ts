@@ -21,11 +21,17 @@ class Call<T> extends Promise<T> {
   }
 }
 
+/** Called from a microtask, it resolves once all others have run, and those that they queue. */
+function afterMicrotasks(): Promise<void> {
+  return new Promise((resolve) => process.nextTick(resolve));
+}
+
 /** The calls that a pass made on its context. A forgotten `await` fails the pass, and never the process. */
 export class Calls {
   #inFlight = 0;
   #failures: { error: unknown; call: Call<unknown>; isLate: boolean }[] | undefined;
-  #settling: PromiseWithResolvers<void> | undefined;
+  #isSettling = false;
+  #allLanded: PromiseWithResolvers<void> | undefined;
 
   track<T>(operation: () => Promise<T>): Promise<T> {
     const call: Call<T> = new Call<T>((resolve, reject) => {
@@ -35,7 +41,7 @@ export class Calls {
       };
       const fail = (error: unknown): void => {
         call.silence();
-        (this.#failures ??= []).push({ error, call, isLate: this.#settling !== undefined });
+        (this.#failures ??= []).push({ error, call, isLate: this.#isSettling });
         reject(error);
         this.#land();
       };
@@ -51,14 +57,19 @@ export class Calls {
 
   /** Waits for every call, and throws the first failure that the author's code cannot have handled. */
   async settle(): Promise<void> {
-    while (this.#inFlight > 0) await (this.#settling = Promise.withResolvers()).promise;
-    this.#settling = undefined;
+    this.#isSettling = true;
+    do {
+      if (this.#inFlight > 0) await (this.#allLanded = Promise.withResolvers()).promise;
+      // A helper may be between two calls.
+      await afterMicrotasks();
+    } while (this.#inFlight > 0);
+    this.#isSettling = false;
     const missed = this.#failures?.find(({ call, isLate }) => isLate || !call.isObserved);
     this.#failures = undefined;
     if (missed) throw missed.error;
   }
 
   #land(): void {
-    if (--this.#inFlight === 0) this.#settling?.resolve();
+    if (--this.#inFlight === 0) this.#allLanded?.resolve();
   }
 }
