@@ -1,3 +1,4 @@
+export { Alarm } from "./alarm.ts";
 export type { RateLimit } from "./rate-limiter.ts";
 export {
   type AddOptions,

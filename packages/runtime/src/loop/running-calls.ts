@@ -1,4 +1,5 @@
-import type { Clock, Timer } from "@keelson/core";
+import type { Clock } from "@keelson/core";
+import { Alarm } from "@keelson/workqueue";
 import type { Attempt } from "./attempt.ts";
 
 export interface RunningCall {
@@ -15,13 +16,14 @@ export class RunningCalls {
   readonly #onOverdue: (call: RunningCall) => void;
   /** Oldest first. Not a Map, whose discarded tables would carry finished passes into V8's old generation. */
   readonly #calls: RunningCall[] = [];
-  #timer: Timer | undefined;
+  readonly #alarm: Alarm;
 
   /** `onOverdue` must cancel the call's attempt. */
   constructor(clock: Clock, limit: number, onOverdue: (call: RunningCall) => void) {
     this.#clock = clock;
     this.#limit = limit;
     this.#onOverdue = onOverdue;
+    this.#alarm = new Alarm(clock, () => this.#expire());
   }
 
   get all(): readonly RunningCall[] {
@@ -30,31 +32,25 @@ export class RunningCalls {
 
   add(call: RunningCall): void {
     this.#calls.push(call);
-    this.#timer ??= this.#clock.setTimer(this.#limit, this.#expire);
+    this.#alarm.ringBy(call.startedAt + this.#limit);
   }
 
   remove(call: RunningCall): void {
     this.#calls.splice(this.#calls.indexOf(call), 1);
-    if (this.#calls.length === 0) this.#disarm();
+    if (this.#calls.length === 0) this.#alarm.cancel();
   }
 
   cancelAll(reason: Error): void {
-    this.#disarm();
+    this.#alarm.cancel();
     for (const { attempt } of this.#calls) attempt.cancel(reason);
   }
 
-  #disarm(): void {
-    this.#timer?.cancel();
-    this.#timer = undefined;
-  }
-
-  readonly #expire = (): void => {
-    this.#timer = undefined;
+  #expire(): void {
     for (const call of this.#calls) {
       if (call.attempt.cancelled) continue;
-      const remaining = call.startedAt + this.#limit - this.#clock.monotonic();
-      if (remaining > 0) return void (this.#timer ??= this.#clock.setTimer(remaining, this.#expire));
+      const deadline = call.startedAt + this.#limit;
+      if (deadline > this.#clock.monotonic()) return this.#alarm.ringBy(deadline);
       this.#onOverdue(call);
     }
-  };
+  }
 }
