@@ -19,6 +19,7 @@ export interface Plan {
 }
 
 export const RIVALS: readonly PeerName[] = ["keelson", "controller-runtime"];
+export const WITH_FLOOR: readonly PeerName[] = [...RIVALS, "bare Node"];
 const MIB = 2 ** 20;
 
 /** Each peer in turn, and in the other order next time, so that drift in the machine's speed hits all alike. */

@@ -1,5 +1,13 @@
 import { execFileSync } from "node:child_process";
-import { closeSync, existsSync, openSync, readFileSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  existsSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  writeFileSync,
+} from "node:fs";
 import { stripTypeScriptTypes } from "node:module";
 import { join, resolve } from "node:path";
 import type { ControlPlane } from "@keelson/control-plane";
@@ -15,7 +23,7 @@ export type PeerName =
   | "client-node"
   | "kopf";
 
-/** Only Keelson and controller-runtime have a webapp-operator. */
+/** Only Keelson, controller-runtime and bare Node have a webapp-operator. */
 export type App = "hello-operator" | "webapp-operator";
 
 export interface Contestant extends MeasuredProcess {
@@ -37,7 +45,10 @@ const goBinaries: Record<App, string> = {
   "hello-operator": join(tools, "greeting-controller-runtime"),
   "webapp-operator": join(tools, "webapp-controller-runtime"),
 };
-const bareNode = join(tools, "bare-node.mjs");
+const floors: Record<App, string> = {
+  "hello-operator": join(tools, "bare-node/greetings.mjs"),
+  "webapp-operator": join(tools, "bare-node/webapps.mjs"),
+};
 const kopf = join(tools, "kopf/bin/kopf");
 
 /** Needs Go and Python 3.11. */
@@ -47,7 +58,11 @@ export function buildPeers(): void {
   execFileSync("go", ["build", "-o", goBinaries["hello-operator"], "."], inModule);
   execFileSync("go", ["build", "-o", goBinaries["webapp-operator"], "./webapp"], inModule);
   // Node's own stripping at start-up would add to the floor.
-  writeFileSync(bareNode, stripTypeScriptTypes(readFileSync(join(peers, "bare-node.ts"), "utf8")));
+  mkdirSync(join(tools, "bare-node"), { recursive: true });
+  for (const file of readdirSync(join(peers, "bare-node"))) {
+    const code = stripTypeScriptTypes(readFileSync(join(peers, "bare-node", file), "utf8"));
+    writeFileSync(join(tools, "bare-node", file.replace(".ts", ".mjs")), code.replaceAll('.ts"', '.mjs"'));
+  }
   if (existsSync(kopf)) return;
   execFileSync("python3", ["-m", "venv", join(tools, "kopf")], options);
   execFileSync(
@@ -93,8 +108,8 @@ export async function installPeers(plane: ControlPlane, app: App): Promise<Start
         ? startPod({
             flags: [metrics, ...flags],
             log,
-            env: more,
-            script: name === "keelson" ? undefined : bareNode,
+            env: name === "keelson" ? more : { PEER_TOKEN: token },
+            script: name === "keelson" ? undefined : floors[app],
           })
         : startMeasured([...commands[name], ...flags], env, log);
     closeSync(log);

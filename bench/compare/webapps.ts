@@ -12,7 +12,7 @@ import {
 } from "@keelson/core";
 import { times } from "../times.ts";
 import { Arena, NAMESPACE } from "./arena.ts";
-import { costOf, interleave, type Plan, RIVALS, whenReconciled } from "./measuring.ts";
+import { costOf, interleave, type Plan, whenReconciled, WITH_FLOOR } from "./measuring.ts";
 import type { PeerName } from "./peers.ts";
 
 interface WebAppObject extends KubeObject {
@@ -112,7 +112,10 @@ async function lifeOf(peer: PeerName, { samples, webapps: count }: Plan): Promis
   }
   {
     await using contestant = await arena.start(peer);
-    await contestant.until(whenReconciled(contestant, count));
+    // The floor has no metrics to ask, and must not be taken for idle while it waits for its lists.
+    await contestant.until(
+      peer === "bare Node" ? contestant.whenIdle(3000) : whenReconciled(contestant, count),
+    );
     note("restart", await costOf(contestant));
   }
   await audit(arena, count);
@@ -120,5 +123,5 @@ async function lifeOf(peer: PeerName, { samples, webapps: count }: Plan): Promis
 
 /** Each peer makes the children of new WebApps, follows their rollouts, and is restarted over what it made. */
 export async function webapps(plan: Plan): Promise<void> {
-  for (const peer of interleave(plan.runs, RIVALS)) await lifeOf(peer, plan);
+  for (const peer of interleave(plan.runs, WITH_FLOOR)) await lifeOf(peer, plan);
 }

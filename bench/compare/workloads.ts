@@ -4,13 +4,12 @@ import { times } from "../times.ts";
 import { Arena, Greeting, isReady, NAMESPACE } from "./arena.ts";
 import { handOver } from "./hand-over.ts";
 import { lists } from "./lists.ts";
-import { costOf, interleave, type Plan, RIVALS, whenReconciled } from "./measuring.ts";
+import { costOf, interleave, type Plan, RIVALS, whenReconciled, WITH_FLOOR } from "./measuring.ts";
 import type { PeerName } from "./peers.ts";
 import { percentile } from "./samples.ts";
 import { shardMemory, shardThroughput } from "./shards.ts";
 import { webapps } from "./webapps.ts";
 
-const WITH_FLOOR: readonly PeerName[] = [...RIVALS, "bare Node"];
 const SLOW_PEERS: readonly PeerName[] = ["client-node", "kopf"];
 const EDITS_PER_SECOND = 50;
 const EDITS = 1000;
