@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ensureControlPlane, stopControlPlane } from "@keelson/control-plane";
-import { keyOf, Namespace, type SetupContext } from "@keelson/operator";
+import { keyOf, Namespace, type SetupContext, Turns } from "@keelson/operator";
 import { Cluster } from "./cluster.ts";
 import type { Config } from "./config.ts";
 import { type Seeker, StateFolders } from "./state-folders.ts";
@@ -37,7 +37,7 @@ export class Machine {
   readonly #config: Config;
   readonly #context: SetupContext;
   readonly #folders: StateFolders;
-  readonly #lastSteps = new Map<string, Promise<unknown>>();
+  readonly #turns = new Turns();
   #managedFrom: string | undefined;
 
   constructor(config: Config, context: SetupContext) {
@@ -50,7 +50,7 @@ export class Machine {
   /** Starts whatever is not running. Gives `undefined` if the cluster is new and there is no room. */
   ensure(cluster: Wanted, { signal, onOutage }: EnsureOptions): Promise<Access | undefined> {
     const key = keyOf(cluster.metadata);
-    return this.#inTurn(key, async () => {
+    return this.#turns.take(key, async () => {
       const seeker = await this.#seeker(cluster, signal);
       signal.throwIfAborted();
       const folder = this.#folders.claim(seeker, this.#config.maxClusters);
@@ -83,7 +83,7 @@ export class Machine {
 
   /** Spares a control plane that an object in another Kubernetes cluster has taken over. */
   remove(cluster: Wanted, signal: AbortSignal): Promise<void> {
-    return this.#inTurn(keyOf(cluster.metadata), async () => {
+    return this.#turns.take(keyOf(cluster.metadata), async () => {
       const seeker = await this.#seeker(cluster, signal);
       // With none found, a crash may still have left a partial one.
       const id = this.#folders.find(seeker) ?? seeker.uid;
@@ -121,8 +121,8 @@ export class Machine {
     if (managedFrom !== (await this.#identify(signal))) return;
     const key = keyOf(owner);
     // A reconcile is at work on it.
-    if (this.#lastSteps.has(key)) return;
-    await this.#inTurn(key, async () => {
+    if (this.#turns.isTaken(key)) return;
+    await this.#turns.take(key, async () => {
       const cluster = await client.get(Cluster, { namespace, name }, { signal });
       if (cluster && this.#folders.find(await this.#seeker(cluster, signal)) === id) return;
       await this.#destroy(id);
@@ -156,15 +156,5 @@ export class Machine {
     this.#managedFrom ??= (await client.get(Namespace, { name: "kube-system" }, { signal }))?.metadata.uid;
     if (!this.#managedFrom) throw new Error("The namespace kube-system does not exist yet");
     return this.#managedFrom;
-  }
-
-  async #inTurn<T>(key: string, step: () => Promise<T>): Promise<T> {
-    const result = (this.#lastSteps.get(key) ?? Promise.resolve()).then(step, step);
-    this.#lastSteps.set(key, result);
-    try {
-      return await result;
-    } finally {
-      if (this.#lastSteps.get(key) === result) this.#lastSteps.delete(key);
-    }
   }
 }

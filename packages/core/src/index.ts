@@ -79,6 +79,7 @@ export {
   type KubeObject,
   type LabelSelector,
   type LabelSelectorRequirement,
+  LAST_APPLIED_ANNOTATION,
   type ManagedFieldsEntry,
   type ObjectMeta,
   type ObjectRef,
@@ -107,6 +108,7 @@ export { type Delay, type Outcome, requeueAfter, type Result, waiting } from "./
 export { isRolledOut, rolloutFailure, type Workload } from "./rollout.ts";
 export type { Runnable } from "./runnable.ts";
 export { formatSelector, matchesSelector, parseSelector, type Selector } from "./selector.ts";
+export { Turns } from "./turns.ts";
 export { VirtualClock } from "./virtual-clock.ts";
 export { watch, type Watch, type Watcher, type WatchEvent, type WatchRules } from "./watch.ts";
 

@@ -119,3 +119,6 @@ export function compareResourceVersions(a: string, b: string): number {
   if (!DECIMAL.test(a) || !DECIMAL.test(b)) return Number.NaN;
   return a.length - b.length || (a < b ? -1 : 1);
 }
+
+/** Where `kubectl apply` keeps a copy of what it sent, a Secret's values included. */
+export const LAST_APPLIED_ANNOTATION = "kubectl.kubernetes.io/last-applied-configuration";

@@ -2,6 +2,7 @@ import { writeFile } from "node:fs/promises";
 import {
   type Client,
   ConfigurationError,
+  LAST_APPLIED_ANNOTATION,
   MutatingWebhookConfiguration,
   type ObjectOf,
   type OperatorCommand,
@@ -15,7 +16,6 @@ type Configuration = ObjectOf<typeof MutatingWebhookConfiguration>;
 type Entry = NonNullable<Configuration["webhooks"]>[number];
 
 const SERVICE = "patch-operator-webhook";
-const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
 /** Neither operator changes other objects. So they need not wait while none runs, and the operator's own can be made. */
 const ANNOTATED = {
@@ -52,7 +52,11 @@ async function save(path: string, sources: readonly Configuration[]): Promise<vo
   const documents = sources.map(({ apiVersion, kind, metadata: { name, labels, annotations }, webhooks }) => {
     // Going back applies the file, and then deletes the configuration with our name.
     const savedName = name === injection.name ? `upstream-${name}` : name;
-    const metadata = { name: savedName, labels, annotations: { ...annotations, [LAST_APPLIED]: undefined } };
+    const metadata = {
+      name: savedName,
+      labels,
+      annotations: { ...annotations, [LAST_APPLIED_ANNOTATION]: undefined },
+    };
     return stringify({ apiVersion, kind, metadata, webhooks }, { version: "1.1" });
   });
   await writeFile(path, documents.join("---\n"), { flag: "wx", flush: true }).catch((cause: unknown) => {

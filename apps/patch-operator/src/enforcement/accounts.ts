@@ -1,8 +1,12 @@
-import { type Duration, keyOf, type ObjectRef, type Stored } from "@keelson/operator";
+import {
+  type Duration,
+  keyOf,
+  LAST_APPLIED_ANNOTATION,
+  type ObjectRef,
+  type Stored,
+} from "@keelson/operator";
 import type { Cluster, Host } from "@keelson/runtime";
 import { ServiceAccountIdentity } from "../identity/service-account.ts";
-
-const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
 export interface Account {
   readonly identity: ServiceAccountIdentity;
@@ -13,7 +17,7 @@ export interface Account {
 /** kubectl keeps a copy of the whole object in its metadata. */
 function dropCopy(object: Stored): Stored {
   const { annotations } = object.metadata;
-  if (annotations?.[LAST_APPLIED]) annotations[LAST_APPLIED] = "";
+  if (annotations?.[LAST_APPLIED_ANNOTATION]) annotations[LAST_APPLIED_ANNOTATION] = "";
   return object;
 }
 

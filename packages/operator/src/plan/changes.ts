@@ -3,6 +3,7 @@ import {
   isTerminating,
   jsonEqual,
   type KubeObject,
+  LAST_APPLIED_ANNOTATION,
   type Stored,
   stringifyJson,
 } from "@keelson/core";
@@ -12,7 +13,6 @@ import { type Named, named } from "./subject.ts";
 import type { Written } from "./view/overlay.ts";
 
 const MASK = "[redacted]";
-const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
 /** One object that the build would change. */
 export interface PlannedChange extends Named {
@@ -117,7 +117,7 @@ function maskValue(
   if (isRecord(value)) {
     const masked = Object.entries(value).map(([key, field]) => [
       maskKey(key),
-      key === LAST_APPLIED ? MASK : maskValue(field, mask, maskKey),
+      key === LAST_APPLIED_ANNOTATION ? MASK : maskValue(field, mask, maskKey),
     ]);
     return Object.fromEntries(masked);
   }
@@ -151,7 +151,8 @@ export function changeOf(
   const isSecret = kind.apiVersion === "v1" && kind.kind === "Secret";
   const fields = changes.map(({ path, before, after }) => {
     const isHidden =
-      (isSecret && (path[0] === "data" || path[0] === "stringData")) || path.includes(LAST_APPLIED);
+      (isSecret && (path[0] === "data" || path[0] === "stringData")) ||
+      path.includes(LAST_APPLIED_ANNOTATION);
     const show = (value: unknown): unknown => maskValue(value, isHidden ? () => MASK : mask, mask);
     const [old, next] = [show(before), show(after)];
     // Where a Secret's value goes, its former value was, which no reconcile reads any more.

@@ -4,13 +4,12 @@ import {
   isApiError,
   isRecord,
   type KubeObject,
+  LAST_APPLIED_ANNOTATION,
   messageOf,
   parseJson,
 } from "@keelson/core";
 import type { MergeRules, OpenApiModels } from "@keelson/patch";
 import { named, type Refusal } from "./subject.ts";
-
-const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
 type Edited = KubeObject & { apiVersion: string; kind: string; metadata: { name: string } };
 
@@ -60,7 +59,7 @@ export async function applyEdits(
       namespace: kind.namespaced ? given.metadata.namespace || namespace : undefined,
     };
     const object = { ...given, metadata: { ...given.metadata, ...ref } };
-    const earlier = (await client.get(kind, ref))?.metadata.annotations?.[LAST_APPLIED];
+    const earlier = (await client.get(kind, ref))?.metadata.annotations?.[LAST_APPLIED_ANNOTATION];
     try {
       if (earlier) {
         const annotated = { ...object, metadata: { annotations: {}, ...object.metadata } };

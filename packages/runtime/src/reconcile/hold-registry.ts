@@ -1,4 +1,4 @@
-import type { Kind, Stored } from "@keelson/core";
+import { type Kind, type Stored, Turns } from "@keelson/core";
 
 /** A controller whose objects may hold others. */
 export interface Holder {
@@ -14,20 +14,14 @@ export class HoldRegistry {
   readonly holders: Holder[] = [];
   /** Other replicas hold and release the same objects meanwhile, so taking turns in this one is not enough. */
   readonly isShared: boolean;
-  readonly #turns = new Map<string, Promise<unknown>>();
+  readonly #turns = new Turns();
 
   constructor({ isShared = false }: { isShared?: boolean } = {}) {
     this.isShared = isShared;
   }
 
   /** Orders the work on one held object, so that twenty holders write once, and none slips past a release. */
-  async inTurn<T>(id: string, work: () => Promise<T>): Promise<T> {
-    const turn = this.#turns.get(id)?.then(work, work) ?? work();
-    this.#turns.set(id, turn);
-    try {
-      return await turn;
-    } finally {
-      if (this.#turns.get(id) === turn) this.#turns.delete(id);
-    }
+  inTurn<T>(id: string, work: () => Promise<T>): Promise<T> {
+    return this.#turns.take(id, work);
   }
 }

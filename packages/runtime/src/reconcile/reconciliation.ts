@@ -17,6 +17,7 @@ import {
   type Result,
   type Stored,
   TerminalError,
+  Turns,
   waiting,
 } from "@keelson/core";
 import { bodyOf, objectId, statusOf } from "@keelson/core/internal";
@@ -71,7 +72,7 @@ export class Reconciliation implements ClientOrigin {
   hasEnded = false;
   #client: Client | undefined;
   #log: ReconcileLogger | undefined;
-  #turns: Map<string, Promise<unknown>> | undefined;
+  #turns: Turns | undefined;
   #confirmation: Promise<void> | undefined;
 
   constructor(environment: Environment, state: ObjectState, object: Stored, attempt: Attempt) {
@@ -213,10 +214,7 @@ export class Reconciliation implements ClientOrigin {
 
   /** Orders this reconcile's writes to one object. Two guarded by the same version would conflict for ever. */
   inTurn<T>(id: string, write: () => Promise<T>): Promise<T> {
-    this.#turns ??= new Map();
-    const turn = this.#turns.get(id)?.then(write, write) ?? write();
-    this.#turns.set(id, turn);
-    return turn;
+    return (this.#turns ??= new Turns()).take(id, write);
   }
 
   /** Starts again unless a live read shows the same parent with the same spec. */

@@ -12,6 +12,7 @@ import {
   type ObjectRef,
   type ObjectWrite,
   type Stored,
+  Turns,
 } from "@keelson/core";
 import { bodyOf, formatTime, resourceOf, sendWrite, statusOf } from "@keelson/core/internal";
 import type { OpenApiModels } from "@keelson/patch";
@@ -83,19 +84,16 @@ function withStatusOf(object: Stored, source: Stored | undefined): Stored {
  */
 export class DryWriter {
   readonly #options: DryWriterOptions;
-  readonly #turns = new Map<string, Promise<unknown>>();
+  readonly #turns = new Turns();
 
   constructor(options: DryWriterOptions) {
     this.#options = options;
   }
 
   write(server: Client, write: ObjectWrite): Promise<Stored | undefined> {
-    const id = idOf(write.kind, write.ref);
-    const run = async (): Promise<Stored | undefined> =>
-      cloneJson(await (write.verb === "delete" ? this.#delete(server, write) : this.#edit(server, write)));
-    const turn = this.#turns.get(id)?.then(run, run) ?? run();
-    this.#turns.set(id, turn);
-    return turn;
+    return this.#turns.take(idOf(write.kind, write.ref), async () =>
+      cloneJson(await (write.verb === "delete" ? this.#delete(server, write) : this.#edit(server, write))),
+    );
   }
 
   /** As the server has it, whatever the plan has written. */
