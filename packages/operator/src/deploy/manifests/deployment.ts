@@ -27,8 +27,8 @@ function variablesOf(env: DeploymentOptions["env"] = []): EnvVar<Quantities>[] {
   const unlessGiven = (variable: EnvVar<Quantities>): EnvVar<Quantities>[] =>
     own.some(({ name }) => name === variable.name) ? [] : [variable];
   return [
-    // V8 would let its young generation grow to tens of megabytes, for no gain in speed here.
-    ...unlessGiven({ name: "NODE_OPTIONS", value: "--max-semi-space-size=2" }),
+    // V8 would let its young generation grow to tens of megabytes, for little gain in speed.
+    ...unlessGiven({ name: "NODE_OPTIONS", value: "--max-semi-space-size=4" }),
     ...own,
     // Lets a restarted container take back the Lease that its pod held.
     ...unlessGiven({ name: "KEELSON_POD_UID", valueFrom: { fieldRef: { fieldPath: "metadata.uid" } } }),
