@@ -93,6 +93,34 @@ test("objects that each list their own label share a few lists, and a change cos
   expect(new Set(reconciled)).toEqual(new Set(["w1", "w2", "w3"].map((name) => `${s.namespace}/${name}`)));
 });
 
+test("at start, objects that each read something absent share one list of names", async () => {
+  const s = await scene(cluster);
+  const names = Array.from({ length: 100 }, (_, index) => `w${100 + index}`);
+  await Promise.all([
+    ...names.map((name) => s.create({}, name)),
+    s.admin.create(ConfigMap, { metadata: s.ref("w198") }),
+  ]);
+  const found = new Map<string, boolean[]>();
+  const operator = await s.run(
+    defineController({
+      for: Widget,
+      reads: [ConfigMap],
+      owns: [ConfigMap],
+      workers: 1,
+      async reconcile({ metadata: { name } }, ctx) {
+        if (name === "w199") await ctx.apply(ConfigMap, { metadata: { name } });
+        found.set(name, [...(found.get(name) ?? []), (await ctx.get(ConfigMap, name)) !== undefined]);
+      },
+    }),
+  );
+  await operator.settle();
+  expect(names.filter((name) => found.get(name)?.[0])).toEqual(["w198", "w199"]);
+  expect(operator.requests.filter(({ method }) => method === "GET").length).toBeLessThan(85);
+
+  await s.admin.create(ConfigMap, { metadata: s.ref("w197") });
+  await expect.poll(() => found.get("w197")).toEqual([false, true]);
+});
+
 test("a body is fetched once for all readers, and all state goes with the last of them", async () => {
   const s = await scene(cluster);
   await s.admin.create(Secret, { metadata: s.ref("shared") });

@@ -128,7 +128,7 @@ export class Redactor {
   }
 
   scrub(text: string): string {
-    return this.isEmpty ? text : mask(text, (this.#spellings ??= this.#spell()));
+    return this.isEmpty || !text ? text : mask(text, (this.#spellings ??= this.#spell()));
   }
 
   /** Programs match on a reason of one word, so there a Secret's value, such as `Basic`, is a coincidence. */

@@ -3,6 +3,7 @@ import {
   type Client,
   cloneJson,
   formatSelector,
+  keyOf,
   type Kind,
   type ObjectList,
   type ObjectRef,
@@ -81,7 +82,12 @@ export class CachedCluster implements Cluster {
     const fetch = async (): Promise<Snapshot> => {
       if (cached && !live) return objectSnapshot(cached.object);
       if (!cached) await tracker.whenWatching(ref);
-      return objectSnapshot(await this.getLive(kind, ref));
+      // Whoever made a later change may have made this object just before it, and after the names were listed.
+      const names = reader.isAtStart && !live ? tracker.namesAround(ref) : undefined;
+      if (names && (await names.rulesOut(keyOf(ref)))) return objectSnapshot(undefined);
+      const object = await this.getLive(kind, ref);
+      if (!object) names?.noteMiss();
+      return objectSnapshot(object);
     };
     const [object] = await tracker.object(ref).read(reader, fetch, { reuse: !cached && !live });
     return object;

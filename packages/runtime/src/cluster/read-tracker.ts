@@ -12,6 +12,7 @@ import { ChangeFeed } from "@keelson/informers";
 import { type Change, Dependency } from "./dependency.ts";
 import { isListRefused, nameSelector } from "./cache.ts";
 import { ListSet, type ListSource, type Written } from "./list-set.ts";
+import { NameList } from "./name-list.ts";
 
 /** An API server that is starting refuses a list or two, before it has loaded its roles. */
 const REFUSALS_TO_BELIEVE = 3;
@@ -44,8 +45,8 @@ export interface FeedSource {
 }
 
 /**
- * The dependencies on one kind. A metadata-only watch tells when they change. It keeps nothing and never
- * lists the kind, so other people's objects cost no memory.
+ * The dependencies on one kind. A metadata-only watch tells when they change. It keeps nothing,
+ * so other people's objects cost no memory.
  */
 export class ReadTracker {
   readonly kind: Kind;
@@ -53,6 +54,8 @@ export class ReadTracker {
   readonly #objects = new Map<string, Dependency>();
   /** By namespace (empty for all). */
   readonly #lists = new Map<string, ListSet>();
+  /** By the namespace of a watch (empty for all). */
+  readonly #names = new Map<string, NameList>();
   readonly #feeds = new Map<string, Feed>();
   readonly #running = new Set<Promise<void>>();
 
@@ -75,6 +78,19 @@ export class ReadTracker {
     return lists;
   }
 
+  /** Call it once the object is watched. There is none if only single objects are. */
+  namesAround(ref: ObjectRef): NameList | undefined {
+    const { client, clock, signal, narrowWatches, namespaces } = this.#source;
+    if (narrowWatches) return undefined;
+    const namespace = namespaces.length > 0 ? ref.namespace : undefined;
+    let names = this.#names.get(namespace ?? "");
+    if (names) return names;
+    const options = { namespace, metadataOnly: true, signal, takeManagedFields() {} };
+    names = new NameList({ clock, signal, listPages: () => client.listPages(this.kind, options) });
+    this.#names.set(namespace ?? "", names);
+    return names;
+  }
+
   /** Resolves once every later change to the object, or in the namespace, will be noticed. Rejects while that is impossible. */
   whenWatching({ namespace, name }: Reach): Promise<void> {
     const { narrowWatches, namespaces } = this.#source;
@@ -84,6 +100,7 @@ export class ReadTracker {
 
   /** Tells the readers of all within reach that it may have changed. */
   outdate({ namespace = "", name }: Reach): void {
+    for (const names of this.#names.values()) names.drop();
     if (name) return this.#objects.get(keyOf({ namespace, name }))?.notify(undefined);
     for (const [key, dependency] of this.#objects)
       if (!namespace || key.startsWith(`${namespace}/`)) dependency.notify(undefined);
@@ -94,16 +111,27 @@ export class ReadTracker {
   distrust(): void {
     for (const dependency of this.#objects.values()) dependency.invalidate();
     for (const lists of this.#lists.values()) lists.distrust();
+    for (const names of this.#names.values()) names.drop();
   }
 
   /** For changes that a cache saw, since some objects are read from there. */
   notifyObject(change: Change): void {
-    this.#objects.get(keyOf(change.object.metadata))?.notify(change);
+    const { metadata } = change.object;
+    const key = keyOf(metadata);
+    this.noteExists(metadata, key);
+    this.#objects.get(key)?.notify(change);
+  }
+
+  /** The object exists, or has existed, or may come to. */
+  noteExists({ namespace = "" }: ObjectRef, key: string): void {
+    (this.#names.get("") ?? this.#names.get(namespace))?.note(key);
   }
 
   /** Drops the bodies that a write to this object outdates. */
   invalidate(ref: ObjectRef, written: Written): void {
-    this.#objects.get(keyOf(ref))?.invalidate();
+    const key = keyOf(ref);
+    this.noteExists(ref, key);
+    this.#objects.get(key)?.invalidate();
     for (const lists of this.#listsOver(ref)) lists.noteWritten(ref, written);
   }
 

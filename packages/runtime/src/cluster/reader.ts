@@ -30,6 +30,7 @@ export abstract class Reader implements Dependent {
   /** Changes that arrive during a reconcile wait for its end, since a write's event can beat its response. */
   #deferred: [Route, Change][] | undefined;
   #isReleased = false;
+  #isAtStart = true;
 
   constructor(clock: Clock) {
     this.#clock = clock;
@@ -38,10 +39,18 @@ export abstract class Reader implements Dependent {
   /** Without a change, anything that it read may have changed. */
   protected abstract onNews(route: Route, change: Change | undefined): void;
 
+  /** Whether all that it knows comes from the caches' first lists: it has had no news, and ended no reconcile. */
+  get isAtStart(): boolean {
+    return this.#isAtStart;
+  }
+
   hear(route: Route, change: Change | undefined): void {
     if (this.#isReleased) return;
     if (change && this.#deferred) this.#deferred.push([route, change]);
-    else if (!change || !this.#isOwnWrite(change)) this.onNews(route, change);
+    else if (!change || !this.#isOwnWrite(change)) {
+      this.#isAtStart = false;
+      this.onNews(route, change);
+    }
   }
 
   begin(): void {
@@ -66,6 +75,7 @@ export abstract class Reader implements Dependent {
 
   /** Keeps only the dependencies of this reconcile. */
   end(): void {
+    this.#isAtStart = false;
     for (const old of this.#earlierDependencies ?? []) if (!this.#dependencies?.has(old)) old.release(this);
     const deferred = this.#deferred ?? [];
     this.#earlierDependencies = this.#deferred = undefined;

@@ -3,6 +3,7 @@ import {
   isApiError,
   isSameKind,
   isTerminating,
+  keyOf,
   type Kind,
   type ObjectRef,
   type ObjectWrite,
@@ -101,7 +102,9 @@ export class Resource {
     const endings = this.#caches.map((cache) => cache.beginRead(ref));
     const object = await read();
     for (const end of endings) end(object);
-    if (object) this.#noteSeen(kind, object);
+    if (!object) return undefined;
+    this.#noteSeen(kind, object);
+    for (const tracker of this.#trackers) tracker.noteExists(ref, keyOf(ref));
     return object;
   }
 
