@@ -21,7 +21,7 @@ test("a list reads the same however it is cut up", async () => {
   await fc.assert(
     fc.property(
       list,
-      fc.integer({ min: 1, max: 40 }),
+      fc.oneof(fc.integer({ min: 1, max: 40 }), fc.integer({ min: 41, max: 2000 })),
       fc.nat(200),
       fc.nat(1),
       (value, size, whole, indent) => {
