@@ -55,6 +55,46 @@ async function setUp(t: TestContext) {
 
 const FIRST_LIST = ["created a", "created b", "created c", "listed"];
 
+describe.concurrent("a first list that may come from the server's cache", () => {
+  async function fromCache(t: TestContext) {
+    const scene = await setUp(t);
+    const { client, namespace, proxy } = scene;
+    const cached = () => client.list(ConfigMap, { namespace, resourceVersion: "0" });
+    await t.expect.poll(async () => (await cached()).items).toHaveLength(3);
+    const { resourceVersion } = await cached();
+    const before = proxy.requests.length;
+    const lists = () =>
+      proxy.requests
+        .slice(before)
+        .filter((request) => request.verb === "list" && !laterPage(request))
+        .map(({ query }) => (query.fieldSelector ? "probe" : query.resourceVersion ? "cached" : "current"));
+    return { ...scene, resourceVersion, lists };
+  }
+
+  test("does if that is recent enough, and later lists never do", async (t) => {
+    const { following, resourceVersion, lists } = await fromCache(t);
+    const { informer } = await following({ notOlderThan: resourceVersion });
+    t.expect(lists()).toEqual(["probe", "cached"]);
+    await informer.relist();
+    t.expect(lists()).toEqual(["probe", "cached", "current"]);
+  });
+
+  test.for(["99999999999", "no number"])("does not if that has not reached %s", async (notOlderThan, t) => {
+    const { start, lists } = await fromCache(t);
+    const { informer, heard, errors } = start({ notOlderThan });
+    await informer.whenSynced();
+    t.expect([lists(), heard, errors]).toEqual([["probe", "current"], FIRST_LIST, []]);
+  });
+
+  test("gives way to the usual list if it fails", async (t) => {
+    const { start, proxy, resourceVersion, lists } = await fromCache(t);
+    proxy.respond(({ query }) => query.resourceVersion === "0" && !query.fieldSelector, { status: 504 });
+    const { informer, heard, errors } = start({ notOlderThan: resourceVersion });
+    await informer.whenSynced();
+    t.expect([lists(), heard, errors]).toEqual([["probe", "cached", "current"], FIRST_LIST, []]);
+  });
+});
+
 describe.concurrent("recovery", () => {
   test("a silent connection is replaced, and the missed change reported", async (t) => {
     const { proxy, put, following, watches } = await setUp(t);

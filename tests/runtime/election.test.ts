@@ -211,6 +211,32 @@ describe("a hand-over", () => {
     expect(await mark()).toBeUndefined();
   });
 
+  test("a restart lists from the server's cache, but only after a leader that left a mark", async () => {
+    const { s, start, served, mark } = await pair();
+    const first = await start("first");
+    await s.create({ value: "1" });
+    await served("1");
+    await first.stop();
+    const left = (await mark()) ?? "";
+    // A request for a version waits until the server's cache has it.
+    for (const [kind, path] of [
+      [Widget, `/apis/${Widget.apiVersion}`],
+      [ConfigMap, "/api/v1"],
+    ] as const) {
+      const { resourceVersion } = (await s.admin.get(kind, s.ref("a")))!.metadata;
+      await s.admin.request({
+        method: "GET",
+        path: `${path}/namespaces/${s.namespace}/${kind.plural}/a?resourceVersion=${resourceVersion}`,
+      });
+    }
+    const versions = ({ lists }: typeof first) => new Set(lists().map(({ query }) => query.resourceVersion));
+    expect([versions(first), left]).toEqual([new Set([undefined]), expect.stringContaining("configmaps")]);
+    const second = await start("second");
+    expect(versions(second)).toContain("0");
+    await s.edit({ value: "2" });
+    await served("2");
+  });
+
   test("a standby whose watches are held back acts on nothing older than the leader did", async () => {
     const { s, start, served } = await pair();
     const first = await start("first");

@@ -50,7 +50,8 @@ export async function* listPages(
   const accept = metadataOnly ? metadataAccept("PartialObjectMetadataList") : undefined;
   const selectors = selectorsOf(options);
   const { resourceVersion } = options;
-  const version = resourceVersion ? { resourceVersion, resourceVersionMatch: "Exact" } : {};
+  const resourceVersionMatch = resourceVersion === "0" ? undefined : "Exact";
+  const version = resourceVersion ? { resourceVersion, resourceVersionMatch } : {};
   const admits =
     options.admits &&
     ((item: KubeObject): boolean => options.admits?.(withKind(kind, item, metadataOnly) as Stored) === true);

@@ -26,7 +26,10 @@ export interface Scope {
 export interface ListOptions extends Scope, RequestOptions {
   /** Objects then hold only `apiVersion`, `kind` (their real ones) and `metadata`. */
   metadataOnly?: boolean;
-  /** Lists the state as of exactly this version, while the server still has it. Default: the current state. */
+  /**
+   * Lists the state as of exactly this version, while the server still has it. `"0"` takes what the server has
+   * cached, however old, and usually in one page. Default: the current state.
+   */
   resourceVersion?: string;
   /** Default: 500 at first, then sized by what has come, to about 4 MiB at most. */
   pageSize?: number;

@@ -2,13 +2,14 @@ import {
   isApiError,
   keyOf,
   type Kind,
+  type ListOptions,
   type ObjectOf,
   type ObjectRef,
   type Runnable,
   type Stored,
   type WatchEvent,
 } from "@keelson/core";
-import { resourceOf } from "@keelson/core/internal";
+import { compareResourceVersions, resourceOf } from "@keelson/core/internal";
 import { InformerStoppedError } from "./errors.ts";
 import { type Listing, ListWatch, type ListWatchOptions } from "./list-watch.ts";
 import { type IndexFunction, Store } from "./store.ts";
@@ -57,6 +58,7 @@ export class Informer<K extends Kind = Kind> implements Runnable {
   #hasSynced = false;
   #hasStopped = false;
   #expiredLists = 0;
+  #hasAskedServerCache = false;
 
   constructor(options: InformerOptions<K>) {
     this.kind = options.kind;
@@ -192,6 +194,34 @@ export class Informer<K extends Kind = Kind> implements Runnable {
   }
 
   async #list(signal: AbortSignal): Promise<Listing> {
+    const { notOlderThan } = this.#options;
+    if (notOlderThan && !this.#hasAskedServerCache) {
+      this.#hasAskedServerCache = true;
+      // Whatever went wrong, the usual list either works or reports it.
+      const cached = await this.#listServerCache(notOlderThan, signal).catch(() => undefined);
+      if (cached) return cached;
+    }
+    return this.#read({ pageSize: this.#expiredLists < PAGED_ATTEMPTS ? undefined : 0, signal });
+  }
+
+  /** The versions are compared here, since a server whose cache is behind takes seconds to say so. */
+  async #listServerCache(oldest: string, signal: AbortSignal): Promise<Listing | undefined> {
+    const isRecent = (version: string): boolean => compareResourceVersions(version, oldest) >= 0;
+    const cached = { resourceVersion: "0", signal };
+    // Asking for one name costs nothing, and tells how far the cache has got.
+    const { namespace = this.kind.namespaced ? "default" : undefined, fieldSelector = "metadata.name=-" } =
+      this.#listWatch.scope;
+    const probe = { ...cached, namespace, fieldSelector, metadataOnly: true };
+    for await (const { resourceVersion } of this.#options.client.listPages(this.kind, probe)) {
+      if (!isRecent(resourceVersion)) return undefined;
+      break;
+    }
+    const listing = await this.#read(cached);
+    // Another API server may have answered.
+    return isRecent(listing.resourceVersion) ? listing : undefined;
+  }
+
+  async #read(options: ListOptions): Promise<Listing> {
     const { client, metadataOnly, takeManagedFields } = this.#options;
     const listed = new Map<string, ObjectOf<K>>();
     let resourceVersion = "";
@@ -200,8 +230,7 @@ export class Informer<K extends Kind = Kind> implements Runnable {
       metadataOnly,
       takeManagedFields,
       admits: this.#options.admits,
-      pageSize: this.#expiredLists < PAGED_ATTEMPTS ? undefined : 0,
-      signal,
+      ...options,
     })) {
       resourceVersion = page.resourceVersion;
       for (const object of page.items) {

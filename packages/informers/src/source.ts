@@ -10,6 +10,11 @@ export interface Source<K extends Kind = Kind> extends Scope {
   optional?: boolean;
   /** A selector that the informer applies itself. Nothing is kept of what it refuses. Default: all are admitted. */
   admits?: (object: Stored) => boolean;
+  /**
+   * Lets an informer's first list come from the server's cache, if that has reached this version. On an older etcd
+   * that is several times faster, but it comes in one page. Default: the first list shows the current state.
+   */
+  notOlderThan?: string;
 }
 
 const UNESCAPED_COMMA = /(?<!\\),/;

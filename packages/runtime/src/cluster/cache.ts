@@ -56,6 +56,13 @@ interface Ahead {
   state: "present" | "out of scope" | "deleted";
 }
 
+/** The same in every process that asks for this scope. */
+export function idOf(scope: CacheScope): string {
+  const { kind, namespace, name, labelSelector, metadataOnly, keeper, optional } = scope;
+  const parts = [kind.apiVersion, kind.plural, namespace, name, formatSelector(labelSelector ?? ""), keeper];
+  return [...parts, metadataOnly ? "metadata" : "", optional ? "optional" : ""].join(";");
+}
+
 /** The field selector for one name, or none for all. */
 export function nameSelector(name: string | undefined): string | undefined {
   return name ? `metadata.name=${name.replaceAll(/[\\,=]/g, "\\$&")}` : undefined;
@@ -82,7 +89,8 @@ export class Cache {
   readonly #clock: Clock;
   readonly #selector: LabelSelector;
 
-  constructor(scope: CacheScope, { client, pool, clock, namespaces }: CacheSource) {
+  /** With a mark, its first lists need only be as new as that. */
+  constructor(scope: CacheScope, { client, pool, clock, namespaces }: CacheSource, mark?: CacheMark) {
     const { labelSelector = "" } = scope;
     this.scope = scope;
     this.#clock = clock;
@@ -90,7 +98,15 @@ export class Cache {
     const source = scope.keeps ? sieve(client, scope.keeps) : client;
     const fieldSelector = nameSelector(scope.name);
     for (const namespace of namespacesOf(scope.kind, scope.namespace ? [scope.namespace] : namespaces)) {
-      const { informer, release } = pool.acquire({ ...scope, client: source, namespace, fieldSelector });
+      // The server's cache answers in one page, which would hold all that `keeps` refuses at once.
+      const notOlderThan = scope.keeps ? undefined : mark?.versions[namespace ?? ""];
+      const { informer, release } = pool.acquire({
+        ...scope,
+        client: source,
+        namespace,
+        fieldSelector,
+        notOlderThan,
+      });
       this.#informers.set(namespace ?? "", informer);
       const checkForRewind = (): void => {
         const version = informer.resourceVersion ?? "";
@@ -127,20 +143,6 @@ export class Cache {
         "abort",
         informer.subscribe({ onEvent() {}, onListed: listener, onError: listener }),
       );
-  }
-
-  /** The same in every process that asks for this scope. */
-  get id(): string {
-    const { kind, namespace, name, labelSelector, metadataOnly, keeper, optional } = this.scope;
-    const parts = [
-      kind.apiVersion,
-      kind.plural,
-      namespace,
-      name,
-      formatSelector(labelSelector ?? ""),
-      keeper,
-    ];
-    return [...parts, metadataOnly ? "metadata" : "", optional ? "optional" : ""].join(";");
   }
 
   get size(): number {

@@ -15,11 +15,11 @@ import { deepFreeze, namespacesOf, resourceOf } from "@keelson/core/internal";
 import { InformerPool } from "@keelson/informers";
 import type { Write } from "../observe/observer.ts";
 import { AppliedFields } from "./applied-fields.ts";
-import type { Cache, CacheScope, CacheSource } from "./cache.ts";
+import { type Cache, type CacheScope, type CacheSource, idOf } from "./cache.ts";
 import type { Cluster, ClusterOptions, TrackedListOptions } from "./cluster.ts";
 import { objectSnapshot, type Snapshot } from "./dependency.ts";
 import type { ListSource } from "./list-set.ts";
-import { cacheMarkIn, type Mark } from "./mark.ts";
+import { type CacheMark, cacheMarkIn, type Mark } from "./mark.ts";
 import type { FeedSource, ReadTracker } from "./read-tracker.ts";
 import type { Reader } from "./reader.ts";
 import { mayHaveLanded, Resource } from "./resource.ts";
@@ -136,7 +136,7 @@ export class CachedCluster implements Cluster {
     for (const cache of this.#resources.values().flatMap(({ caches }) => caches)) {
       const own = cache.mark();
       // A filter with no name cannot be recognized elsewhere.
-      if (own && (cache.scope.keeper || !cache.scope.keeps)) mark[cache.id] = own;
+      if (own && (cache.scope.keeper || !cache.scope.keeps)) mark[idOf(cache.scope)] = own;
     }
     return mark;
   }
@@ -158,6 +158,21 @@ export class CachedCluster implements Cluster {
     return outcome;
   }
 
+  /**
+   * For a cluster that has no cache yet. Those that `open` asks for may be filled from the server's own cache.
+   *
+   * Guarantees: as `catchUp`.
+   */
+  resume(mark: unknown, open: (cluster: Pick<Cluster, "cache">) => void): void {
+    const goalOf = (scope: CacheScope): CacheMark | undefined => cacheMarkIn(mark, idOf(scope));
+    open({ cache: (scope, signal) => this.#resource(scope.kind).cache(scope, signal, goalOf(scope)) });
+    // A cache that the mark does not name may share an informer with one that it does.
+    for (const { caches } of this.#resources.values()) {
+      for (const goal of caches.flatMap(({ scope }) => goalOf(scope) ?? []))
+        for (const cache of caches) cache.inheritDoubts(goal);
+    }
+  }
+
   async close(): Promise<void> {
     this.#closed.abort();
     await Promise.all([
@@ -169,7 +184,7 @@ export class CachedCluster implements Cluster {
   async #reach(caches: readonly Cache[], mark: unknown, signal: AbortSignal): Promise<boolean> {
     const { clock } = this.#source;
     const goals = caches.flatMap((cache) => {
-      const goal = cacheMarkIn(mark, cache.id);
+      const goal = cacheMarkIn(mark, idOf(cache.scope));
       return goal ? [{ cache, goal }] : [];
     });
     if (goals.length < caches.length) return false;

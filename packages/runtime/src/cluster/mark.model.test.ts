@@ -15,7 +15,7 @@ function open({ client, clock }: VersionModel): CachedCluster {
 }
 
 /** Says whether the successor kept its cache. */
-async function play(model: VersionModel, labelSelector: string): Promise<boolean> {
+async function play(model: VersionModel, labelSelector: string, isWarm: boolean): Promise<boolean> {
   const scope = { kind: ConfigMap, labelSelector };
   const labels = () => ({ picked: model.pick(["yes", "yes", "no"]) });
   const interfere = (): void =>
@@ -31,7 +31,7 @@ async function play(model: VersionModel, labelSelector: string): Promise<boolean
   interfere();
   const [leader, successor] = [open(model), open(model)];
   leader.cache(scope).subscribe(({ object }) => see(object));
-  successor.cache(scope);
+  if (isWarm) successor.cache(scope);
   await model.settle(0);
 
   async function act(): Promise<void> {
@@ -60,7 +60,9 @@ async function play(model: VersionModel, labelSelector: string): Promise<boolean
     const floors = new Map(known);
     const stored = JSON.stringify({ mark: leader.mark() });
     model.trace.push(`hands over ${stored}`);
-    const { kept } = await successor.catchUp((JSON.parse(stored) as { mark?: unknown }).mark, signal);
+    const { mark } = JSON.parse(stored) as { mark?: unknown };
+    if (!isWarm) successor.resume(mark, (cluster) => cluster.cache(scope));
+    const kept = isWarm ? (await successor.catchUp(mark, signal)).kept : [];
     const cache = successor.cache(scope);
     await cache.whenSynced(signal);
     const shown = (object: Stored | undefined): string =>
@@ -98,10 +100,15 @@ test.for([
   "a successor sees nothing older than the leader did, of a kind cached %s",
   async ([, selector]) => {
     const kept: boolean[] = [];
-    await forSeeds(400, async (model) => void kept.push(await play(model, selector)));
+    await forSeeds(400, async (model) => void kept.push(await play(model, selector, true)));
     expect(kept.filter(Boolean).length).toBeGreaterThan(50);
     expect(kept).toContain(false);
   },
+);
+
+test.for(["", "picked=yes"])(
+  "nor does one that starts from the server's cache, with selector %j",
+  (selector) => forSeeds(400, async (model) => void (await play(model, selector, false))),
 );
 
 test.for([

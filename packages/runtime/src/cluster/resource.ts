@@ -11,6 +11,7 @@ import {
 } from "@keelson/core";
 import { Cache, type CacheScope, type CacheSource } from "./cache.ts";
 import type { Written } from "./list-set.ts";
+import type { CacheMark } from "./mark.ts";
 import { type FeedSource, ReadTracker } from "./read-tracker.ts";
 
 /** A replaced object answers a guarded apply with 422 on its uid. */
@@ -42,7 +43,7 @@ export class Resource {
     this.#source = source;
   }
 
-  cache(given: CacheScope, signal?: AbortSignal): Cache {
+  cache(given: CacheScope, signal?: AbortSignal, mark?: CacheMark): Cache {
     signal?.throwIfAborted();
     const { kind, namespace, name, metadataOnly = false, keeps, keeper, admits, optional } = given;
     const labelSelector = formatSelector(given.labelSelector ?? "");
@@ -58,7 +59,10 @@ export class Resource {
           scope.metadataOnly === metadataOnly &&
           scope.labelSelector === labelSelector,
       ) ??
-      this.#open({ kind, namespace, name, metadataOnly, labelSelector, keeps, keeper, admits, optional });
+      this.#open(
+        { kind, namespace, name, metadataOnly, labelSelector, keeps, keeper, admits, optional },
+        mark,
+      );
     this.#countUser(cache, 1);
     signal?.addEventListener("abort", () => this.#countUser(cache, -1));
     return cache;
@@ -136,8 +140,8 @@ export class Resource {
     await Promise.all(this.#trackers.map((tracker) => tracker.whenStopped()));
   }
 
-  #open(scope: CacheScope): Cache {
-    const cache = new Cache(scope, this.#source);
+  #open(scope: CacheScope, mark: CacheMark | undefined): Cache {
+    const cache = new Cache(scope, this.#source, mark);
     // Some objects are read from here, and not through the tracker's own watch.
     cache.subscribe((event) => {
       for (const tracker of this.#trackers) tracker.notifyObject(event);

@@ -186,12 +186,16 @@ export class VersionModel {
   }
 
   #list(kind: Kind, scope: ListOptions = {}): Promise<ObjectList<Item>> {
-    return this.#request(`list ${kind.plural}`, () => ({
-      resourceVersion: `${this.version}`,
-      items: [...new Set(this.history.map(({ name }) => name))]
-        .map((name) => this.now(kind, name))
-        .filter((object) => inScope(object, scope)),
-    }));
+    return this.#request(`list ${kind.plural}`, () => {
+      // Each answer from a cache may be another server's, with a lag of its own.
+      const version = this.version - (scope.resourceVersion === "0" ? this.pick([0, 0, 1, 3]) : 0);
+      return {
+        resourceVersion: `${version}`,
+        items: [...new Set(this.history.map(({ name }) => name))]
+          .map((name) => this.statesSince(version, kind, name)[0])
+          .filter((object) => inScope(object, scope)),
+      };
+    });
   }
 
   async *#listPages(kind: Kind, scope: ListOptions): AsyncIterable<ObjectList<Item>> {

@@ -251,6 +251,7 @@ export class Manager<Services = unknown> implements Runnable {
     let reached: unknown;
     try {
       standby.begin(term);
+      if (!warm && mark !== undefined) standby.resume(mark);
       const changedLately = warm && (await warm.catchUp(mark, signal));
       const running = new Leadership({ ...this.#shared, changedLately }, assignment, cluster);
       this.#leadership = running;

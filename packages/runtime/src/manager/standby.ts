@@ -4,6 +4,7 @@ import type { Assignment } from "../assignment/assignment.ts";
 import { LeadershipLostError, type Term } from "../assignment/term.ts";
 import type { Cache, CacheScope } from "../cluster/cache.ts";
 import { CachedCluster } from "../cluster/cached-cluster.ts";
+import type { Cluster } from "../cluster/cluster.ts";
 import type { LeadershipOptions } from "./leadership.ts";
 
 /** Covers a leader's drain, or the wait for a dead leader's Lease. */
@@ -65,13 +66,24 @@ export class Standby<Services> {
     return this.#recent.splice(0).flatMap(({ at, object }) => (at < since ? [] : [object]));
   }
 
+  /** In place of `warm` and `catchUp`, for a process that leads from its start. */
+  resume(mark: unknown): void {
+    this.cluster.resume(mark, (cluster) => this.#openCaches(cluster));
+  }
+
   close(): Promise<void> {
     this.#waiting.abort();
     return this.cluster.close();
   }
 
+  #openCaches(cluster: Pick<Cluster, "cache">): void {
+    const { operator, controllers, logger } = this.#options;
+    for (const controller of controllers)
+      controller.warm?.({ operator, assignment: this.assignment, logger, cluster });
+  }
+
   async #warm(): Promise<void> {
-    const { operator, controllers, logger, clock } = this.#options;
+    const { clock } = this.#options;
     const { signal } = this.#waiting;
     const caches = new Set<Cache>();
     const cache = (scope: CacheScope): Cache => {
@@ -79,8 +91,7 @@ export class Standby<Services> {
       caches.add(opened);
       return opened;
     };
-    for (const controller of controllers)
-      controller.warm?.({ operator, assignment: this.assignment, logger, cluster: { cache } });
+    this.#openCaches({ cache });
     for (const each of caches) {
       each.subscribe(({ object: { apiVersion, kind, metadata } }, initial) => {
         if (initial) return;
