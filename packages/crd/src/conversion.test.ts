@@ -155,6 +155,36 @@ test.each<[string, object, object, object]>([
   expect((await to("v2", { ...seen, spec })).spec).toEqual({ ...base, ...after });
 });
 
+test("among a thousand kept fields, those that would undo an edit are found in few conversions", async () => {
+  let calls = 0;
+  const Pool = defineResource({
+    ...names,
+    spec: z.object({ members: z.array(z.object({ name: z.string(), weight: z.int().optional() })) }),
+    versions: {
+      v1: {
+        spec: z.object({
+          members: z.array(z.object({ name: z.string(), isDrained: z.boolean().optional() })),
+        }),
+        toHub: ({ spec }) => ({ spec }),
+        fromHub({ spec }) {
+          calls++;
+          return {
+            spec: { members: spec.members.map(({ name, weight }) => ({ name, isDrained: weight === 0 })) },
+          };
+        },
+      },
+    },
+  });
+  const members = Array.from({ length: 1000 }, (_, index) => ({ name: `m${index}`, weight: index % 400 }));
+  const seen = await Pool.conversion!.convert(site("v2", { members }), "demo.dev/v1");
+  const edited = { ...seen, spec: { members: members.map(({ name }) => ({ name, isDrained: false })) } };
+  const stored: Sample = await Pool.conversion!.convert(edited, "demo.dev/v2");
+  expect(stored.spec).toEqual({
+    members: members.map((each) => (each.weight === 0 ? { name: each.name } : each)),
+  });
+  expect(calls).toBeLessThan(150);
+});
+
 test("conditions carry over, and nothing is annotated when nothing is lost", async () => {
   const status = {
     observedGeneration: 3,

@@ -150,7 +150,15 @@ function recover(note: Note, content: Fields, plain: Fields, back: Leg): Fields 
   const chosen = new Set<string>();
   const choose: Choice = (path) => paths.add(path) && chosen.has(path);
   restored(choose);
-  for (const path of paths) if (chosen.add(path) && !keepsEdits(restored(choose))) chosen.delete(path);
+  // Each try converts the whole object and few paths undo an edit, so they are tried in groups that grow while they pass.
+  for (let at = 0, size = 1; at < paths.size;) {
+    const group = [...paths].slice(at, at + size);
+    for (const path of group) chosen.add(path);
+    const isKept = keepsEdits(restored(choose));
+    if (!isKept) for (const path of group) chosen.delete(path);
+    if (isKept || group.length === 1) at += group.length;
+    size = isKept ? 2 * size : Math.ceil(group.length / 2);
+  }
   return restored(choose);
 }
 
