@@ -1,6 +1,5 @@
-import { getField, isRecord } from "@keelson/core";
+import { cloneJson, getField, isRecord } from "@keelson/core";
 import { diff } from "./diff.ts";
-import { applyJsonPatch } from "./json-patch.ts";
 
 /** A map's key, or a list's item with its `name`, if it has one. */
 export type FieldStep = string | { index: number; name: string | undefined };
@@ -16,11 +15,13 @@ function nameOf(item: unknown): string | undefined {
   return isRecord(item) && typeof item.name === "string" ? item.name : undefined;
 }
 
-function locate(document: unknown, pointer: string): { path: FieldStep[]; value: unknown } {
+function locate(document: unknown, pointer: string): { path: FieldStep[]; parent: unknown; value: unknown } {
   const path: FieldStep[] = [];
+  let parent: unknown;
   let value = document;
   for (const step of pointer.split("/").slice(1)) {
     const key = step.replaceAll("~1", "/").replaceAll("~0", "~");
+    parent = value;
     if (Array.isArray(value)) {
       value = value[Number(key)];
       path.push({ index: Number(key), name: nameOf(value) });
@@ -29,7 +30,7 @@ function locate(document: unknown, pointer: string): { path: FieldStep[]; value:
       path.push(key);
     }
   }
-  return { path, value };
+  return { path, parent, value };
 }
 
 function withoutBookkeeping(object: { metadata?: object }): unknown {
@@ -39,13 +40,15 @@ function withoutBookkeeping(object: { metadata?: object }): unknown {
 
 /** How two states of a Kubernetes object differ, for people to read. Versions and `managedFields` do not count. */
 export function fieldChanges(before: { metadata?: object }, after: { metadata?: object }): FieldChange[] {
-  let current = withoutBookkeeping(before);
+  const current = cloneJson(withoutBookkeeping(before));
   return diff(current, withoutBookkeeping(after)).map((operation) => {
-    const { path, value } = locate(current, operation.path);
+    const { path, parent, value } = locate(current, operation.path);
     const last = path.at(-1);
     // List indexes count from the result of the operations before.
-    if (operation.op !== "replace" && typeof last === "object")
-      current = applyJsonPatch(current, [operation]);
+    if (Array.isArray(parent) && typeof last === "object") {
+      if (operation.op === "add") parent.splice(last.index, 0, operation.value);
+      if (operation.op === "remove") parent.splice(last.index, 1);
+    }
     if (operation.op === "replace") return { path, before: value, after: operation.value };
     if (operation.op !== "add") return { path, before: value };
     if (typeof last === "object") last.name = nameOf(operation.value);

@@ -196,8 +196,8 @@ export class DryWriter {
   /** The object that a refusal misses, if the plan creates it. */
   #plannedObjectIn({ serverMessage }: ApiError): string | undefined {
     const name = /"([^"]+)" not found/.exec(serverMessage)?.[1];
-    const created = name && this.#options.overlay.all.find(({ ref, before }) => !before && ref.name === name);
-    return created ? `${created.kind.kind} ${name}` : undefined;
+    const created = name && this.#options.overlay.kindCreatedAs(name);
+    return created ? `${created.kind} ${name}` : undefined;
   }
 
   async #delete(server: Client, write: ObjectWrite & { verb: "delete" }): Promise<Stored | undefined> {

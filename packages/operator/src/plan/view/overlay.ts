@@ -50,7 +50,9 @@ function isIn({ metadata }: Stored, { namespace, labelSelector = "", fieldSelect
 
 /** What dry runs have answered, as if it were stored, with the watch events that storing it would have caused. */
 export class Overlay {
-  readonly #written = new Map<string, Written>();
+  /** By resource, and then by id. */
+  readonly #written = new Map<string, Map<string, Written>>();
+  readonly #createdKinds = new Map<string, Kind>();
   readonly #steps: Step[] = [];
   readonly #news = new EventEmitter().setMaxListeners(0);
 
@@ -59,26 +61,34 @@ export class Overlay {
   }
 
   get all(): Written[] {
-    return [...this.#written.values()];
+    return [...this.#written.values()].flatMap((objects) => [...objects.values()]);
   }
 
   find(kind: Kind, ref: Partial<ObjectRef>): Written | undefined {
-    return this.#written.get(idOf(kind, ref));
+    return this.#written.get(resourceIn(kind))?.get(idOf(kind, ref));
+  }
+
+  /** The kind of the first object of this name that the plan creates. */
+  kindCreatedAs(name: string): Kind | undefined {
+    return this.#createdKinds.get(name);
   }
 
   record(written: Written): Stored | undefined {
     const { kind, ref, before } = written;
     const known = this.find(kind, ref);
     const after = written.after && atVersion(written.after, versionAfter(this.#steps.length + 1));
-    this.#written.set(idOf(kind, ref), { ...known, ...written, after });
-    this.#steps.push({ resource: resourceIn(kind), from: known ? known.after : before, to: after });
+    const resource = resourceIn(kind);
+    const objects = this.#written.get(resource) ?? new Map<string, Written>();
+    this.#written.set(resource, objects.set(idOf(kind, ref), { ...known, ...written, after }));
+    if (!before && !this.#createdKinds.has(ref.name)) this.#createdKinds.set(ref.name, kind);
+    this.#steps.push({ resource, from: known ? known.after : before, to: after });
     this.#news.emit("step");
     return after;
   }
 
   list(kind: Kind, scope: Scope): Stored[] {
-    return this.all.flatMap(({ kind: other, after }) =>
-      after && resourceIn(other) === resourceIn(kind) && isIn(after, scope) ? [cloneJson(after)] : [],
+    return [...(this.#written.get(resourceIn(kind))?.values() ?? [])].flatMap(({ after }) =>
+      after && isIn(after, scope) ? [cloneJson(after)] : [],
     );
   }
 
