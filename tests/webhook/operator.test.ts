@@ -142,6 +142,43 @@ test("a controller's registration survives a CA rotation and AKS, with no fight"
   await cluster.admin.delete(ValidatingWebhookConfiguration, { name: "guard.test.keelson.dev" });
 });
 
+test("sharded, a replica that does not lead admits, through a CA rotation and the leader's leaving", async () => {
+  const namespace = await cluster.namespace();
+  const guard = { name: "guard.test.keelson.dev" };
+  const { url: webhookUrl, address } = await withWebhookPort();
+  const timing = { leaseDuration: "60s", renewDeadline: "50s", retryPeriod: "200ms" };
+  const leaderElection = { ...timing, namespace: "stamper-system", name: "sharded", sharded: true };
+  const options = { watchNamespaces: [namespace], config: {}, webhookUrl, leaderElection };
+  const leader = await runInProcess(cluster, operator, options);
+  await expect.poll(() => leader.manager.serves("guard", "main")).toBe(true);
+  const other = await runInProcess(cluster, operator, { ...options, webhookBindAddress: address });
+  await cluster.admin.create(Guard, { metadata: { name: "main" }, spec: {} });
+  const answers = () =>
+    Promise.all(
+      [{}, { forbidden: "yes" }].map((labels) =>
+        stampIn(namespace, labels).catch((error) => error.serverMessage),
+      ),
+    );
+  const admits = () =>
+    expect.poll(answers).toEqual(["stamped", expect.stringContaining("That label is forbidden")]);
+  const trusted = async () =>
+    (await cluster.admin.get(ValidatingWebhookConfiguration, guard))?.webhooks?.[0]?.clientConfig.caBundle;
+  await admits();
+
+  const first = await trusted();
+  await cluster.admin.delete(Secret, { namespace: "stamper-system", name: "stamper-webhook-tls" });
+  await expect.poll(trusted).not.toBe(first);
+  await admits();
+
+  await leader.stop();
+  await cluster.admin.delete(ValidatingWebhookConfiguration, guard);
+  await expect.poll(trusted).toBeDefined();
+  await admits();
+  await other.stop();
+  await cluster.admin.delete(Guard, { name: "main" });
+  await cluster.admin.delete(ValidatingWebhookConfiguration, guard);
+});
+
 test("in a pod it spares its own namespace, and still serves just after SIGTERM", async () => {
   const namespace = await cluster.namespace();
   const port = await withWebhookPort();
