@@ -366,9 +366,18 @@ importers:
       '@keelson/operator':
         specifier: workspace:^
         version: link:../packages/operator
+      '@keelson/patch':
+        specifier: workspace:^
+        version: link:../packages/patch
+      '@keelson/template':
+        specifier: workspace:^
+        version: link:../packages/template
       '@keelson/testing':
         specifier: workspace:^
         version: link:../packages/testing
+      '@keelson/webhook':
+        specifier: workspace:^
+        version: link:../packages/webhook
       '@kubernetes/client-node':
         specifier: ^2.0.2
         version: 2.0.2(bare-buffer@3.7.4)(supports-color@7.2.0)

@@ -1,4 +1,5 @@
-// Latency of resource-override-operator's pod webhook at a steady rate, as the API server would call it.
+// Latency of resource-override-operator's pod webhook at a steady rate, as the API server would call it:
+// ./run bench:admission [CONTAINERS]
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { Agent, request } from "node:https";
@@ -7,11 +8,23 @@ import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createClient, loadConnection } from "@keelson/client";
 import { startControlPlane } from "@keelson/control-plane";
-import { type Client, LimitRange, MutatingWebhookConfiguration, Namespace, Pod } from "@keelson/core";
+import {
+  type Client,
+  ConfigurationError,
+  LimitRange,
+  MutatingWebhookConfiguration,
+  Namespace,
+  Pod,
+} from "@keelson/core";
 import { freePort } from "@keelson/operator/internal";
+import type { MeasuredProcess } from "./measured-process.ts";
 import { deploy } from "./pod.ts";
 
-const RATE = 200;
+const CONTAINERS = Number(process.argv[2] ?? 3);
+if (!Number.isInteger(CONTAINERS) || CONTAINERS < 1)
+  throw new ConfigurationError("Give a count of 1 or more containers");
+/** As many containers a second whatever the pod's size. */
+const RATE = Math.ceil(600 / CONTAINERS);
 const SECONDS = 5;
 const RUNS = 5;
 const TARGET_P99 = 10;
@@ -19,12 +32,12 @@ const PATIENCE = 20_000;
 const NAME = "clusterresourceoverrides.admission.autoscaling.openshift.io";
 const namespace = "bench";
 
-/** Gives a pod of three containers as the API server defaults it, and turns on all four rules. */
+/** Gives a pod as the API server defaults it, and turns on all four rules. */
 async function prepare(admin: Client): Promise<Pod> {
   await admin.create(Namespace, { metadata: { name: namespace, labels: { [`${NAME}/enabled`]: "true" } } });
   const limits = [{ type: "Container", min: { cpu: "10m" }, max: { cpu: "8", memory: "8Gi" } }];
   await admin.create(LimitRange, { metadata: { name: "limits", namespace }, spec: { limits } });
-  const containers = ["app", "proxy", "logs"].map((name) => ({
+  const containers = Array.from({ length: CONTAINERS }, (_, index) => `app-${index}`).map((name) => ({
     name,
     image: `example.com/${name}:1`,
     env: Array.from({ length: 10 }, (_, index) => ({ name: `SETTING_${index}`, value: `value-${index}` })),
@@ -96,7 +109,7 @@ function percentile(ascending: readonly number[], share: number): number {
   return ascending[Math.ceil(ascending.length * share) - 1] ?? NaN;
 }
 
-async function measure(admin: Client, pod: Pod): Promise<void> {
+async function measure(admin: Client, pod: Pod, operator: MeasuredProcess): Promise<void> {
   const { url, ca } = await registeredEndpoint(admin);
   const agent = new Agent({ ca, keepAlive: true, maxSockets: 16 });
   const send = (): Promise<number> => timeReview(url, agent, reviewOf(pod));
@@ -108,6 +121,7 @@ async function measure(admin: Client, pod: Pod): Promise<void> {
   row("p50 ms", "p99 ms", "max ms", "load");
   try {
     await run(send);
+    const cpuBefore = await operator.cpuSeconds();
     let best = Infinity;
     for (let index = 0; index < RUNS; index++) {
       const latencies = await run(send);
@@ -115,7 +129,12 @@ async function measure(admin: Client, pod: Pod): Promise<void> {
       row(...figures.map((figure) => figure.toFixed(2)));
       best = Math.min(best, percentile(latencies, 0.99));
     }
-    console.log(`\nThe quietest run's p99 is ${best.toFixed(2)} ms. Target: under ${TARGET_P99} ms.`);
+    const cpu = (1000 * ((await operator.cpuSeconds()) - cpuBefore)) / (RUNS * RATE * SECONDS);
+    console.log(
+      `\nA review takes ${cpu.toFixed(2)} ms of CPU. The quietest run's p99 is ${best.toFixed(2)} ms.`,
+    );
+    if (CONTAINERS > 3) return;
+    console.log(`Target: under ${TARGET_P99} ms.`);
     if (best >= TARGET_P99) process.exitCode = 1;
   } finally {
     agent.destroy();
@@ -129,7 +148,7 @@ try {
   const pod = await prepare(admin);
   const operator = start();
   try {
-    await measure(admin, pod);
+    await measure(admin, pod, operator);
   } finally {
     await operator[Symbol.asyncDispose]();
   }
