@@ -232,7 +232,7 @@ describe("a hand-over", () => {
     const versions = ({ lists }: typeof first) => new Set(lists().map(({ query }) => query.resourceVersion));
     expect([versions(first), left]).toEqual([new Set([undefined]), expect.stringContaining("configmaps")]);
     const second = await start("second");
-    expect(versions(second)).toContain("0");
+    expect(versions(second)).toEqual(new Set(["0"]));
     await s.edit({ value: "2" });
     await served("2");
   });

@@ -98,8 +98,7 @@ export class Cache {
     const source = scope.keeps ? sieve(client, scope.keeps) : client;
     const fieldSelector = nameSelector(scope.name);
     for (const namespace of namespacesOf(scope.kind, scope.namespace ? [scope.namespace] : namespaces)) {
-      // The server's cache answers in one page, which would hold all that `keeps` refuses at once.
-      const notOlderThan = scope.keeps ? undefined : mark?.versions[namespace ?? ""];
+      const notOlderThan = mark?.versions[namespace ?? ""];
       const { informer, release } = pool.acquire({
         ...scope,
         client: source,

@@ -1,7 +1,4 @@
-import type { Client, Kind, ObjectOf, Stored } from "@keelson/core";
-
-/** Objects that are dropped tend to be many or large, and a page is parsed whole. */
-const PAGE_SIZE = 50;
+import type { Client, Kind, ListOptions, ObjectOf, Stored } from "@keelson/core";
 
 /** Stands for an object that is not kept, so that an informer can still tell when it changes or goes. */
 type Stub = Stored & { isStub: true };
@@ -10,33 +7,32 @@ export function isStub(object: Stored): boolean {
   return (object as Partial<Stub>).isStub === true && !object.metadata.creationTimestamp;
 }
 
+function stubOf<K extends Kind>({ apiVersion, kind, metadata }: Stored): ObjectOf<K> {
+  const { name, namespace, uid, resourceVersion } = metadata;
+  const stub: Stub = { apiVersion, kind, metadata: { name, namespace, uid, resourceVersion }, isStub: true };
+  return stub as ObjectOf<K>;
+}
+
 /** A source for an informer, in which every object that `keeps` refuses is a stub. */
 export function sieve(
   client: Client,
   keeps: (object: Stored) => boolean,
 ): Pick<Client, "listPages" | "watch"> {
-  function sift<K extends Kind>(object: ObjectOf<K>): ObjectOf<K> {
-    if (keeps(object)) return object;
-    const {
-      apiVersion,
-      kind,
-      metadata: { name, namespace, uid, resourceVersion },
-    } = object;
-    const stub: Stub = {
-      apiVersion,
-      kind,
-      metadata: { name, namespace, uid, resourceVersion },
-      isStub: true,
-    };
-    return stub as ObjectOf<K>;
-  }
+  const sift = <K extends Kind>(object: ObjectOf<K>): ObjectOf<K> =>
+    keeps(object) ? object : stubOf(object);
   return {
-    async *listPages(kind, options) {
-      for await (const page of client.listPages(kind, {
-        ...options,
-        pageSize: options?.pageSize ?? PAGE_SIZE,
-      }))
-        yield { ...page, items: page.items.map(sift) };
+    async *listPages<K extends Kind>(kind: K, options: ListOptions = {}) {
+      const stubs: ObjectOf<K>[] = [];
+      // Refused objects tend to be many or large, so each is let go as it arrives.
+      const admits = (object: Stored): boolean => {
+        if (options.admits?.(object) === false) return false;
+        if (keeps(object)) return true;
+        stubs.push(stubOf(object));
+        return false;
+      };
+      // Stubs go first, since one from a request that was sent again must give way to its object.
+      for await (const page of client.listPages(kind, { ...options, admits }))
+        yield { ...page, items: stubs.splice(0).concat(page.items.map(sift)) };
     },
     async *watch(kind, options) {
       for await (const event of client.watch(kind, options))

@@ -188,7 +188,7 @@ export class VersionModel {
   #list(kind: Kind, scope: ListOptions = {}): Promise<ObjectList<Item>> {
     return this.#request(`list ${kind.plural}`, () => {
       // Each answer from a cache may be another server's, with a lag of its own.
-      const version = this.version - (scope.resourceVersion === "0" ? this.pick([0, 0, 1, 3]) : 0);
+      const version = this.version - (scope.resourceVersion === "0" ? this.pick([0, 1, 2, 4, 8]) : 0);
       return {
         resourceVersion: `${version}`,
         items: [...new Set(this.history.map(({ name }) => name))]

@@ -129,9 +129,9 @@ export class DryRunClient extends InterceptedClient {
     return new DryRunClient(this.#server.as(identity), this.#view);
   }
 
-  /** The versions that this client gives mean nothing to the server. */
+  /** The versions that this client gives mean nothing to the server, and `admits` must see objects as they are shown. */
   #current(options: ListOptions): ListOptions {
-    return { ...options, resourceVersion: undefined, takeManagedFields: undefined };
+    return { ...options, resourceVersion: undefined, takeManagedFields: undefined, admits: undefined };
   }
 
   async #overlaid<K extends Kind>(
@@ -145,7 +145,7 @@ export class DryRunClient extends InterceptedClient {
     const items = [
       ...shown.filter(({ metadata }) => !overlay.find(kind, metadata)),
       ...overlay.list(kind, options),
-    ];
+    ].filter((item) => options.admits?.(item) ?? true);
     return { items: items as ObjectOf<K>[], resourceVersion: overlay.version };
   }
 }
