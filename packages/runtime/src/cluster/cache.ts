@@ -1,7 +1,6 @@
 import {
   type Client,
   type Clock,
-  formatSelector,
   isApiError,
   keyOf,
   type Kind,
@@ -17,7 +16,6 @@ import { compareResourceVersions, namespacesOf } from "@keelson/core/internal";
 import { type Informer, type InformerPool, whenStarted } from "@keelson/informers";
 import { isStub, sieve } from "./sieve.ts";
 import { Doubts } from "./doubts.ts";
-import { type CacheMark, isAtLeast, MOST_DOUBTED } from "./mark.ts";
 
 export interface CacheScope {
   kind: Kind;
@@ -56,11 +54,18 @@ interface Ahead {
   state: "present" | "out of scope" | "deleted";
 }
 
-/** The same in every process that asks for this scope. */
-export function idOf(scope: CacheScope): string {
-  const { kind, namespace, name, labelSelector, metadataOnly, keeper, optional } = scope;
-  const parts = [kind.apiVersion, kind.plural, namespace, name, formatSelector(labelSelector ?? ""), keeper];
-  return [...parts, metadataOnly ? "metadata" : "", optional ? "optional" : ""].join(";");
+/** All that a cache knows of how far it has got. */
+export interface Progress {
+  /** These two are by namespace, or under "" for all. */
+  informers: ReadonlyMap<string, Informer<Kind>>;
+  reached: ReadonlyMap<string, string>;
+  ahead: ReadonlyMap<string, Ahead>;
+  doubts: Doubts;
+}
+
+/** False too where versions are not numbers. */
+export function isAtLeast(a: string | undefined, b: string): boolean {
+  return a !== undefined && compareResourceVersions(a, b) >= 0;
 }
 
 /** The field selector for one name, or none for all. */
@@ -89,8 +94,12 @@ export class Cache {
   readonly #clock: Clock;
   readonly #selector: LabelSelector;
 
-  /** With a mark, its first lists need only be as new as that. */
-  constructor(scope: CacheScope, { client, pool, clock, namespaces }: CacheSource, mark?: CacheMark) {
+  /** `oldest` says, by namespace, how old its first lists may be. Default: they are current. */
+  constructor(
+    scope: CacheScope,
+    { client, pool, clock, namespaces }: CacheSource,
+    oldest?: Record<string, string>,
+  ) {
     const { labelSelector = "" } = scope;
     this.scope = scope;
     this.#clock = clock;
@@ -98,7 +107,7 @@ export class Cache {
     const source = scope.keeps ? sieve(client, scope.keeps) : client;
     const fieldSelector = nameSelector(scope.name);
     for (const namespace of namespacesOf(scope.kind, scope.namespace ? [scope.namespace] : namespaces)) {
-      const notOlderThan = mark?.versions[namespace ?? ""];
+      const notOlderThan = oldest?.[namespace ?? ""];
       const { informer, release } = pool.acquire({
         ...scope,
         client: source,
@@ -148,33 +157,8 @@ export class Cache {
     return this.#informers.values().reduce((sum, { size }) => sum + size, 0);
   }
 
-  /** What another cache must reach to show nothing older than this one does, if that can be said. */
-  mark(): CacheMark | undefined {
-    const doubted = this.#doubts.keys();
-    if (this.unsynced.length > 0 || doubted.length > MOST_DOUBTED) return undefined;
-    const versions = Object.fromEntries(this.#reached);
-    for (const { object, state } of this.#ahead.values()) {
-      // A delete's answer has no version.
-      if (state === "deleted") return undefined;
-      const { namespace = "", resourceVersion } = object.metadata;
-      const at = this.#informers.has("") ? "" : namespace;
-      if (!isAtLeast(versions[at], resourceVersion)) versions[at] = resourceVersion;
-    }
-    return { versions, doubted };
-  }
-
-  hasReached({ versions }: CacheMark): boolean {
-    return this.#informers.entries().every(([namespace, { hasSynced, error, resourceVersion }]) => {
-      const version = versions[namespace];
-      return hasSynced && !error && Boolean(version) && isAtLeast(resourceVersion, version ?? "");
-    });
-  }
-
-  inheritDoubts({ doubted }: CacheMark): void {
-    for (const each of doubted) {
-      this.#doubts.raise(each);
-      this.#doubts.fade(each);
-    }
+  get progress(): Progress {
+    return { informers: this.#informers, reached: this.#reached, ahead: this.#ahead, doubts: this.#doubts };
   }
 
   /** For the cluster that made it. */

@@ -8,18 +8,17 @@ import {
   type ObjectList,
   type ObjectRef,
   type ReadOptions,
-  sleep,
   type Stored,
 } from "@keelson/core";
 import { deepFreeze, namespacesOf, resourceOf } from "@keelson/core/internal";
 import { InformerPool } from "@keelson/informers";
 import type { Write } from "../observe/observer.ts";
 import { AppliedFields } from "./applied-fields.ts";
-import { type Cache, type CacheScope, type CacheSource, idOf } from "./cache.ts";
+import type { Cache, CacheScope, CacheSource } from "./cache.ts";
 import type { Cluster, ClusterOptions, TrackedListOptions } from "./cluster.ts";
 import { objectSnapshot, type Snapshot } from "./dependency.ts";
 import type { ListSource } from "./list-set.ts";
-import { type CacheMark, cacheMarkIn, type Mark } from "./mark.ts";
+import { goalOf, inheritDoubts, type Mark, markOf, reach } from "./mark.ts";
 import type { FeedSource, ReadTracker } from "./read-tracker.ts";
 import type { Reader } from "./reader.ts";
 import { mayHaveLanded, Resource } from "./resource.ts";
@@ -28,11 +27,6 @@ import { chainOf, observedBy, whileAssigned, type Writer } from "./writer.ts";
 
 /** The API server gives up on a request within a minute. */
 const LATEST_LANDING = 60_000;
-
-/** A quiet watch may never reach a mark, so it gets about as long as a list would take, and a second at most. */
-function patienceFor(caches: readonly Cache[]): number {
-  return Math.min(1000, 50 + caches.reduce((sum, { size }) => sum + size, 0) / 5);
-}
 
 export class CachedCluster implements Cluster {
   readonly client: Client;
@@ -132,13 +126,7 @@ export class CachedCluster implements Cluster {
   /** How far each cache has got. There is none while the outcome of a write is unknown. */
   mark(): Mark | undefined {
     if (this.#writing > 0 || this.#source.clock.monotonic() < this.#unknownUntil) return undefined;
-    const mark: Mark = {};
-    for (const cache of this.#resources.values().flatMap(({ caches }) => caches)) {
-      const own = cache.mark();
-      // A filter with no name cannot be recognized elsewhere.
-      if (own && (cache.scope.keeper || !cache.scope.keeps)) mark[idOf(cache.scope)] = own;
-    }
-    return mark;
+    return markOf([...this.#resources.values()].flatMap(({ caches }) => caches));
   }
 
   /**
@@ -150,7 +138,7 @@ export class CachedCluster implements Cluster {
     const outcome = { kept: [] as string[], dropped: [] as string[] };
     await Promise.all(
       [...this.#resources].map(async ([name, resource]) => {
-        const isCurrent = await this.#reach(resource.caches, mark, signal);
+        const isCurrent = await reach(resource.caches, mark, this.#source.clock, signal);
         if (!isCurrent) resource.dropCaches();
         outcome[isCurrent ? "kept" : "dropped"].push(name);
       }),
@@ -164,13 +152,11 @@ export class CachedCluster implements Cluster {
    * Guarantees: as `catchUp`.
    */
   resume(mark: unknown, open: (cluster: Pick<Cluster, "cache">) => void): void {
-    const goalOf = (scope: CacheScope): CacheMark | undefined => cacheMarkIn(mark, idOf(scope));
-    open({ cache: (scope, signal) => this.#resource(scope.kind).cache(scope, signal, goalOf(scope)) });
-    // A cache that the mark does not name may share an informer with one that it does.
-    for (const { caches } of this.#resources.values()) {
-      for (const goal of caches.flatMap(({ scope }) => goalOf(scope) ?? []))
-        for (const cache of caches) cache.inheritDoubts(goal);
-    }
+    open({
+      cache: (scope, signal) =>
+        this.#resource(scope.kind).cache(scope, signal, goalOf(scope, mark)?.versions),
+    });
+    for (const { caches } of this.#resources.values()) inheritDoubts(caches, mark);
   }
 
   async close(): Promise<void> {
@@ -179,23 +165,6 @@ export class CachedCluster implements Cluster {
       this.#source.pool.close(),
       ...this.#resources.values().map((each) => each.whenStopped()),
     ]);
-  }
-
-  async #reach(caches: readonly Cache[], mark: unknown, signal: AbortSignal): Promise<boolean> {
-    const { clock } = this.#source;
-    const goals = caches.flatMap((cache) => {
-      const goal = cacheMarkIn(mark, idOf(cache.scope));
-      return goal ? [{ cache, goal }] : [];
-    });
-    if (goals.length < caches.length) return false;
-    const deadline = clock.monotonic() + patienceFor(caches);
-    // It polls, since a bookmark moves a cache on and tells nobody.
-    while (!goals.every(({ cache, goal }) => cache.hasReached(goal))) {
-      if (signal.aborted || clock.monotonic() >= deadline) return false;
-      await sleep(clock, 2, signal);
-    }
-    for (const { cache, goal } of goals) cache.inheritDoubts(goal);
-    return true;
   }
 
   async #account(write: Write, next: (write: Write) => Promise<unknown>): Promise<unknown> {

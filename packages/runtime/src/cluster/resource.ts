@@ -11,7 +11,6 @@ import {
 } from "@keelson/core";
 import { Cache, type CacheScope, type CacheSource } from "./cache.ts";
 import type { Written } from "./list-set.ts";
-import type { CacheMark } from "./mark.ts";
 import { type FeedSource, ReadTracker } from "./read-tracker.ts";
 
 /** A replaced object answers a guarded apply with 422 on its uid. */
@@ -43,7 +42,7 @@ export class Resource {
     this.#source = source;
   }
 
-  cache(given: CacheScope, signal?: AbortSignal, mark?: CacheMark): Cache {
+  cache(given: CacheScope, signal?: AbortSignal, oldest?: Record<string, string>): Cache {
     signal?.throwIfAborted();
     const { kind, namespace, name, metadataOnly = false, keeps, keeper, admits, optional } = given;
     const labelSelector = formatSelector(given.labelSelector ?? "");
@@ -61,7 +60,7 @@ export class Resource {
       ) ??
       this.#open(
         { kind, namespace, name, metadataOnly, labelSelector, keeps, keeper, admits, optional },
-        mark,
+        oldest,
       );
     this.#countUser(cache, 1);
     signal?.addEventListener("abort", () => this.#countUser(cache, -1));
@@ -140,8 +139,8 @@ export class Resource {
     await Promise.all(this.#trackers.map((tracker) => tracker.whenStopped()));
   }
 
-  #open(scope: CacheScope, mark: CacheMark | undefined): Cache {
-    const cache = new Cache(scope, this.#source, mark);
+  #open(scope: CacheScope, oldest: Record<string, string> | undefined): Cache {
+    const cache = new Cache(scope, this.#source, oldest);
     // Some objects are read from here, and not through the tracker's own watch.
     cache.subscribe((event) => {
       for (const tracker of this.#trackers) tracker.notifyObject(event);
