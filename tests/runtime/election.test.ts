@@ -13,6 +13,22 @@ import { scene, Widget } from "./widget.ts";
 const cluster = useCluster({ crds: [Widget] });
 const timing = { leaseDuration: "5s", renewDeadline: "4s", retryPeriod: "200ms" };
 
+/** Resolves once it is ready. It stops with the test. */
+async function startManager(
+  server: string,
+  token: string,
+  options: Omit<ManagerOptions<string>, "name" | "client">,
+) {
+  const client = createClient({ server, ca: cluster.plane.credentials.ca, token });
+  const manager = new Manager({ name: "widgets", client, ...options });
+  const stopping = new AbortController();
+  const done = manager.run(stopping.signal).finally(() => client.close());
+  const stop = () => (stopping.abort(), done);
+  onTestFinished(stop);
+  await manager.whenReady();
+  return { manager, stop };
+}
+
 async function replicas() {
   const s = await scene(cluster);
   const seen: string[] = [];
@@ -29,24 +45,15 @@ async function replicas() {
   ];
   const scope = { namespace: s.namespace, watchNamespaces: [s.namespace] };
   const { token } = await installManifests(cluster, buildManifests({ name: "widgets", controllers }, scope));
-  async function start(replica: string, options: Partial<ManagerOptions<string>> = {}) {
-    const client = createClient({ server: cluster.plane.server, ca: cluster.plane.credentials.ca, token });
+  function start(replica: string, options: Partial<ManagerOptions<string>> = {}) {
     const leaderElection = { namespace: s.namespace, name: "shared", ...timing };
-    const manager = new Manager({
+    return startManager(cluster.plane.server, token, {
       ...scope,
-      name: "widgets",
-      client,
       controllers,
       services: replica,
       leaderElection,
       ...options,
     });
-    const stopping = new AbortController();
-    const done = manager.run(stopping.signal).finally(() => client.close());
-    const stop = () => (stopping.abort(), done);
-    onTestFinished(stop);
-    await manager.whenReady();
-    return { manager, stop };
   }
   return { s, seen, gate, start, lease: async () => (await s.admin.get(Lease, s.ref("shared")))?.spec };
 }
@@ -160,21 +167,15 @@ describe("a hand-over", () => {
     const { token } = await installManifests(cluster, manifests);
     async function start(replica: string, election: Partial<ManagerOptions["leaderElection"]> = {}) {
       const proxy = await startFaultProxy(cluster.plane);
-      const client = createClient({ server: proxy.server, ca: cluster.plane.credentials.ca, token });
+      // These run in reverse, so the proxy outlives the manager.
+      onTestFinished(() => proxy.close());
       const leaderElection = { namespace: s.namespace, name: "shared", ...never, ...election };
-      const manager = new Manager({
+      const { manager, stop } = await startManager(proxy.server, token, {
         ...scope,
-        name: "widgets",
-        client,
         controllers,
         services: replica,
         leaderElection,
       });
-      const stopping = new AbortController();
-      const done = manager.run(stopping.signal).finally(() => client.close());
-      const stop = () => (stopping.abort(), done);
-      onTestFinished(() => stop().finally(() => proxy.close()));
-      await manager.whenReady();
       const isWatching = () => proxy.requests.some((r) => r.verb === "watch" && r.resource === "leases");
       if (!manager.isLeader) await expect.poll(isWatching).toBe(true);
       const lists = () =>
@@ -211,7 +212,7 @@ describe("a hand-over", () => {
     expect(await mark()).toBeUndefined();
   });
 
-  test("a restart lists from the server's cache, but only after a leader that left a mark", async () => {
+  test("a restart after a leader that left a mark lists from the server's cache", async () => {
     const { s, start, served, mark } = await pair();
     const first = await start("first");
     await s.create({ value: "1" });
