@@ -125,6 +125,20 @@ const FEATURES: Record<string, Feature> = {
     '{{ define "n" }}{{ regexReplaceAll "[0-9]+" .name "x" }}{{ end }}{{ range .items }}{{ include "n" . }}{{ end }}',
   ),
   "diff of N changed list items": [300, (size) => diff.bind(undefined, pod(size), pod(size, "NEW"))],
+  "diff of N containers that each gain a field": [
+    3,
+    (size) => {
+      const containers = range(size, (index) => ({
+        name: `app-${index}`,
+        env: range(10, (at) => ({ name: `V${at}`, value: `${index}` })),
+      }));
+      return diff.bind(
+        undefined,
+        containers,
+        containers.map((each) => ({ ...each, workingDir: "/" })),
+      );
+    },
+  ],
   "fieldChanges of N new list items": [300, (size) => fieldChanges.bind(undefined, pod(0), pod(size))],
   "JSON patch of N operations": [
     300,

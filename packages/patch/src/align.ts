@@ -7,18 +7,31 @@ export interface StepCosts {
   remove: number;
 }
 
-/** The cheapest steps. Asks for the cost of every pair. */
+/** The cheapest steps. Asks once for the cost of each pair that could be among them. */
 export function alignExactly(beforeLength: number, afterLength: number, costs: StepCosts): Step[] {
+  const adds = Array.from({ length: afterLength }, (_, j) => costs.add(j));
+  const inPlace = adds.map((add, j) => (j < beforeLength ? costs.pair(j, j) : add));
+  // Shifting items takes adds, and more of them than these cost more than leaving each item in its place.
+  const bound = inPlace.reduce(
+    (sum, cost) => sum + cost,
+    Math.max(0, beforeLength - afterLength) * costs.remove,
+  );
+  const mostAdds = bound / adds.reduce((least, add) => Math.min(least, add), Infinity);
+  const addsThrough = (shift: number): number =>
+    Math.max(0, shift) + Math.max(0, afterLength - beforeLength - shift);
+  const pairCost = (i: number, j: number): number => (i === j ? inPlace[j] : undefined) ?? costs.pair(i, j);
+
   const width = afterLength + 1;
-  const totals = new Float64Array((beforeLength + 1) * width);
+  const totals = new Float64Array((beforeLength + 1) * width).fill(Infinity, 0, -1);
   const choices = new Map<number, Step>();
   const total = (i: number, j: number): number => totals[i * width + j] ?? 0;
   for (let i = beforeLength; i >= 0; i--) {
     for (let j = afterLength; j >= 0; j--) {
       if (i === beforeLength && j === afterLength) continue;
-      const pair = i < beforeLength && j < afterLength ? costs.pair(i, j) + total(i + 1, j + 1) : Infinity;
+      if (addsThrough(j - i) > mostAdds) continue;
+      const pair = i < beforeLength && j < afterLength ? pairCost(i, j) + total(i + 1, j + 1) : Infinity;
       const remove = i < beforeLength ? costs.remove + total(i + 1, j) : Infinity;
-      const add = j < afterLength ? costs.add(j) + total(i, j + 1) : Infinity;
+      const add = j < afterLength ? (adds[j] ?? 0) + total(i, j + 1) : Infinity;
       const least = Math.min(pair, remove, add);
       totals[i * width + j] = least;
       choices.set(i * width + j, least === pair ? "pair" : least === remove ? "remove" : "add");
