@@ -25,3 +25,26 @@ test("work on one key takes turns, after a failure too, and holds up no other ke
   await third;
   expect([turns.isTaken("a"), turns.isTaken("b")]).toEqual([false, true]);
 });
+
+test("work holds its key from its first statement", async () => {
+  const turns = new Turns();
+  const steps: string[] = [];
+  let next: Promise<unknown> | undefined;
+  await turns.take("a", async () => {
+    steps.push(`taken: ${turns.isTaken("a")}`);
+    next = turns.take("a", async () => steps.push("next"));
+    await settle();
+    steps.push("first ends");
+  });
+  await next;
+  expect(steps).toEqual(["taken: true", "first ends", "next"]);
+});
+
+test("work that throws at once rejects, and frees its key", async () => {
+  const turns = new Turns();
+  const turn = turns.take("a", () => {
+    throw new Error("no");
+  });
+  await expect(turn).rejects.toThrow("no");
+  expect(turns.isTaken("a")).toBe(false);
+});
