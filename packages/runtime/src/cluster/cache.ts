@@ -104,7 +104,7 @@ export class Cache {
     this.scope = scope;
     this.#clock = clock;
     this.#selector = typeof labelSelector === "string" ? parseSelector(labelSelector) : labelSelector;
-    const source = scope.keeps ? sieve(client, scope.keeps) : client;
+    const source = scope.keeps ? sieve(client, scope.keeps, scope) : client;
     const fieldSelector = nameSelector(scope.name);
     for (const namespace of namespacesOf(scope.kind, scope.namespace ? [scope.namespace] : namespaces)) {
       const notOlderThan = oldest?.[namespace ?? ""];

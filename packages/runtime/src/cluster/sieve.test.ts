@@ -26,3 +26,15 @@ test("a list holds a stub for what is refused, and nothing of what is another's"
   ]);
   expect(held).toEqual(["kept"]);
 });
+
+test("a list of metadata alone is not shown to a filter that expects whole objects", async () => {
+  const client = {
+    async *listPages(_: unknown, { admits = () => true }: ListOptions) {
+      yield { items: objects.filter(admits), resourceVersion: "1" };
+    },
+  } as unknown as Client;
+  const shown: Stored[] = [];
+  const source = sieve(client, (object) => shown.push(object) > 0);
+  const pages = await Array.fromAsync(source.listPages(ConfigMap, { metadataOnly: true }));
+  expect([pages, shown]).toEqual([[{ items: objects, resourceVersion: "1" }], []]);
+});

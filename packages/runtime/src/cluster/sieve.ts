@@ -17,11 +17,14 @@ function stubOf<K extends Kind>({ apiVersion, kind, metadata }: Stored): ObjectO
 export function sieve(
   client: Client,
   keeps: (object: Stored) => boolean,
+  { metadataOnly = false }: { metadataOnly?: boolean } = {},
 ): Pick<Client, "listPages" | "watch"> {
   const sift = <K extends Kind>(object: ObjectOf<K>): ObjectOf<K> =>
     keeps(object) ? object : stubOf(object);
   return {
     async *listPages<K extends Kind>(kind: K, options: ListOptions = {}) {
+      // An informer that only asks how far the server has got fetches less than `keeps` may look at.
+      if (options.metadataOnly && !metadataOnly) return yield* client.listPages(kind, options);
       const stubs: ObjectOf<K>[] = [];
       // Refused objects tend to be many or large, so each is let go as it arrives.
       const admits = (object: Stored): boolean => {
