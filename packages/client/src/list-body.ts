@@ -1,8 +1,8 @@
 import { ConnectionError, isRecord } from "@keelson/core";
 import type { BodyReader } from "./exchange.ts";
 
-/** Up to here an answer is parsed in one go, which is faster. */
-const LARGEST_WHOLE = 6 * 2 ** 20;
+/** Up to here an answer is parsed in one go, which holds its bytes twice and its text twice. */
+const LARGEST_WHOLE = 2 ** 19;
 const [QUOTE, BACKSLASH, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\[]{}');
 const PLACEHOLDER = Buffer.from("0");
 const BEFORE_RUN = Buffer.from('{"items":[');
