@@ -28,8 +28,10 @@ test("hello-operator survives every perturbation of create, edit and delete", as
   const report = await explore({ cluster, operator, steps: [create, edit, remove] });
   await annotate(formatReport(report));
   expect(report.failures).toEqual([]);
-  expect(report.notExplored).toEqual([]);
-  expect(new Set(report.explored.map((id) => id.split(" ")[0])).size).toBe(8);
+  // A race may keep a run from the point of its second fault.
+  expect(report.notExplored.filter(({ perturbation }) => !perturbation.includes(" + "))).toEqual([]);
+  expect(new Set(report.explored.map((id) => id.split(" ")[0])).size).toBe(12);
+  expect(report.explored).toContainEqual(expect.stringContaining(" + "));
 });
 
 describe("the explorer", () => {
@@ -198,6 +200,25 @@ describe("the test cluster", () => {
       await remove(t);
       expect(await message()).toBeUndefined();
     }));
+
+  test("time passes on the operator's clock, and runs only what has become due", async () => {
+    const ages: number[] = [];
+    const hourly = defineController({
+      for: Greeting,
+      reconcile({ metadata }, ctx) {
+        ages.push(Math.floor((ctx.now() - Date.parse(metadata.creationTimestamp ?? "")) / 3_600_000));
+        return requeueAfter("1h");
+      },
+    });
+    await cluster.run({ name: "hourly", controllers: [hourly] }, async (t) => {
+      await create(t);
+      await t.passTime("40m");
+      expect(ages).toEqual([0]);
+      await t.passTime("30m");
+      expect(ages).toEqual([0, 1]);
+      await expect(t.passTime("2400h")).rejects.toThrow(/At most 100 days/);
+    });
+  });
 
   test("a failure tells the reconciles and writes that led to it", async () => {
     const failing = cluster.run(operator, async (t) => {

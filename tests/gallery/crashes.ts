@@ -14,10 +14,10 @@ const cloud = new OutsideSystem(() => new Map<string, { id: string; size: string
 async function launch(
   account: { namespace?: string },
   size: string,
-  idempotencyKey: string = randomUUID(),
+  name: string = randomUUID(),
 ): Promise<string> {
-  const machine = cloud.of(account).get(idempotencyKey) ?? { id: randomUUID(), size };
-  cloud.of(account).set(idempotencyKey, machine);
+  const machine = cloud.of(account).get(name) ?? { id: randomUUID(), size };
+  cloud.of(account).set(name, machine);
   return machine.id;
 }
 
@@ -32,9 +32,7 @@ const doubleLaunch = exhibit("double-launch", {
   mended: defineController({
     for: Machine,
     async reconcile({ metadata, spec }, ctx) {
-      ctx.status.id ??= await ctx.effect("launch", ({ idempotencyKey }) =>
-        launch(metadata, spec.size, idempotencyKey),
-      );
+      ctx.status.id ??= await ctx.effect("launch", () => launch(metadata, spec.size, metadata.name));
     },
   }),
   steps: [create(Machine, { size: "small" })],

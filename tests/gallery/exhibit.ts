@@ -2,7 +2,7 @@ import type { Kind } from "@keelson/core";
 import type { ExploreOptions, Step, TestCluster, TestedOperator } from "@keelson/testing";
 
 type Controller = TestedOperator["controllers"][number];
-type Scenario = Pick<ExploreOptions, "steps" | "before" | "invariants" | "outside">;
+type Scenario = Pick<ExploreOptions, "steps" | "before" | "invariants" | "outside" | "pairs">;
 
 /** An operator with a bug, its mended twin, and the steps that both are given. */
 export interface Exhibit {

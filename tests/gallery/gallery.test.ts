@@ -13,10 +13,13 @@ afterAll(() => cluster?.stop());
 describe.each(gallery)("$name", (exhibit) => {
   test("the bug is found by its class of perturbation", async () => {
     const options = { ...optionsFor(cluster, exhibit), operator: exhibit.buggy };
-    const report = await explore({ ...options, budget: { failures: 1 } });
-    expect(report.failures, formatReport(report)).not.toEqual([]);
-    for (const { perturbation } of report.failures)
-      expect(perturbation, formatReport(report)).toMatch(exhibit.foundBy);
+    const report = await explore({
+      ...options,
+      skip: (id) => !exhibit.foundBy.test(id),
+      budget: { failures: 1 },
+    });
+    // A clean run that fails has the id "none".
+    expect(report.failures[0]?.perturbation, formatReport(report)).toMatch(exhibit.foundBy);
   });
 
   test("the mended twin passes a full exploration", async () => {
@@ -24,6 +27,17 @@ describe.each(gallery)("$name", (exhibit) => {
     expect(report.failures, formatReport(report)).toEqual([]);
     expect(report.explored).toContainEqual(expect.stringMatching(exhibit.foundBy));
   });
+});
+
+test("a bug that takes two faults is found by no single one, and its pair replays", async () => {
+  const exhibit = gallery.find(({ name }) => name === "second-attempt")!;
+  const options = { ...optionsFor(cluster, exhibit), operator: exhibit.buggy };
+  const skip = (id: string) => !id.startsWith("refuse effect");
+  const { failures } = await explore({ ...options, skip });
+  const only = 'refuse effect "upload" #1, step 1 + refuse effect "upload" #2, step 1';
+  expect(failures.map(({ perturbation }) => perturbation)).toContain(only);
+  for (const { perturbation } of failures) expect(perturbation).toContain(" + ");
+  expect(await explore({ ...options, only })).toMatchObject({ explored: [only], failures: { length: 1 } });
 });
 
 test("a failure's replay line reproduces it alone", async () => {

@@ -65,9 +65,7 @@ export interface Effect {
 
 /** Why a reconcile runs. */
 export type Trigger =
-  | { readonly type: "start" | "retry" | "resync" | "manual" }
-  /** With `isEarly`, the explorer has skipped the delay: act as if what you wait out had passed. */
-  | { readonly type: "requeue"; readonly isEarly?: boolean }
+  | { readonly type: "start" | "retry" | "requeue" | "resync" | "manual" }
   /** Someone called `enqueue`. */
   | { readonly type: "enqueue"; readonly why: string }
   | {
@@ -165,6 +163,8 @@ export interface ReconcileContext<
   /** Fires at the time limit, when leadership is lost, and when shutdown runs out of patience. */
   readonly signal: AbortSignal;
   readonly trigger: Trigger;
+  /** As `Date.now()`, but on the operator's clock, which tests can move. */
+  readonly now: () => number;
   /** The latest event of an explicit watch that selected this object. */
   readonly lastWatchEvent: WatchEvent | undefined;
   /** For anything else. Its writes obey the lease and time limit; its reads are live and not watched. */

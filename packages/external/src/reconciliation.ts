@@ -85,7 +85,6 @@ export class ExternalReconciliation {
     const { given, ...read } = readRecord(owner, object, notes.record);
     // A restore may bring back the status of an object that was being deleted.
     const record = read.record && (isDeleting ? read.record : { ...read.record, deleted: undefined });
-    const isEarly = ctx.trigger.type === "requeue" && ctx.trigger.isEarly === true;
     this.#setting = setting;
     this.#object = object;
     this.#ctx = ctx;
@@ -102,7 +101,7 @@ export class ExternalReconciliation {
       policy: policyOf(object),
       imports: typeof options.import === "function" ? "ask" : options.import ? "unowned" : "never",
       canSearch: options.canSearch ?? true,
-      hasLagPassed: sinceAttempt(notes, record, now) >= searchLag || isEarly,
+      hasLagPassed: sinceAttempt(notes, record, now) >= searchLag,
       isDisowned: object.metadata.annotations?.[NOT_CREATED_ANNOTATION] === (record?.attemptedAt ?? null),
       isDeleteOverdue: now - (notes.deletedAt ?? now) >= REPEAT_DELETE_AFTER,
     };

@@ -5,6 +5,7 @@ import type {
   KubeObject,
   LogFields,
   Logger,
+  ObjectRef,
   Trigger,
   WatchEvent,
 } from "@keelson/core";
@@ -40,6 +41,8 @@ type AboutKey = { readonly key: string } & (
   | { readonly type: "started"; readonly trigger: Trigger }
   /** `target` is an object's key, or a list's namespace and selector. */
   | { readonly type: "read"; readonly kind: Kind; readonly target: string }
+  /** `ctx.ensure` is about to create this child. */
+  | { readonly type: "ensuring"; readonly kind: Kind; readonly ref: ObjectRef }
   /** A write or an effect is under way. `wrote` follows with the same `write`, unless it hangs. */
   | { readonly type: "writing"; readonly write: Write; readonly summary: string }
   /** A write or an effect has landed or, with `error`, failed. Only `summary`, one line that names it, is masked. */

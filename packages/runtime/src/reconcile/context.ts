@@ -132,6 +132,10 @@ const MEMBERS: { [Name in keyof Context]: (parts: Parts) => Untyped<Context[Name
     },
   signal: ({ run }) => run.signal,
   trigger: ({ run }) => run.attempt.trigger,
+  now:
+    ({ run }) =>
+    () =>
+      run.environment.host.clock.now(),
   lastWatchEvent({ run }) {
     const event = run.state.lastWatchEvent;
     for (const object of [event?.object, event?.previous]) if (object) run.observe(object, object);

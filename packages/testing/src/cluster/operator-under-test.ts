@@ -1,11 +1,12 @@
-import { type Client, ConnectionError, type Kind } from "@keelson/core";
+import { type Client, type Clock, ConnectionError, type Kind, systemClock } from "@keelson/core";
 import { sendWrite } from "@keelson/core/internal";
 import { type Operator, type RunningOperator, startOperator, type StartOptions } from "@keelson/operator";
 import type { Interceptor, Load, Observation } from "@keelson/runtime";
 import type { TestedOperator } from "./installation.ts";
 import { type Delivery, WatchedClient, Watches } from "./watched-client.ts";
 
-type Queued = Extract<Observation, { type: "queued" }>;
+/** `due` is on the operator's monotonic clock. */
+type Queued = Extract<Observation, { type: "queued" }> & { due: number };
 
 function isTimer({ trigger }: Queued): boolean {
   return trigger.type === "retry" || trigger.type === "requeue";
@@ -16,6 +17,7 @@ export class OperatorUnderTest {
   readonly running: RunningOperator;
   isAlive = true;
   readonly #admin: Client;
+  readonly #clock: Clock;
   readonly #watches = new Watches();
   readonly #loads = new Set<() => Load>();
   readonly #pending = new Map<string, Queued>();
@@ -32,6 +34,7 @@ export class OperatorUnderTest {
     const { client, observe, interceptors = [] } = options;
     const whileAlive: Interceptor = async (write, next) => this.#ifAlive(await next(this.#ifAlive(write)));
     this.#admin = admin;
+    this.#clock = options.clock ?? systemClock;
     this.running = startOperator(operator as Operator, {
       ...options,
       client: new WatchedClient(client, this.#watches, {
@@ -75,13 +78,19 @@ export class OperatorUnderTest {
     );
   }
 
-  /** Runs now what waits for a retry, or also for a requeue. True if anything did. */
-  hurry({ requeues }: { requeues: boolean }): boolean {
-    const waiting = [...this.#pending.values()].filter(({ trigger }) => requeues || trigger.type === "retry");
+  /** When each reconcile that waits for a retry or a requeue is due. */
+  get dueTimes(): number[] {
+    return [...this.#pending.values()].filter(isTimer).map(({ due }) => due);
+  }
+
+  /** Runs now what waits for a retry, and the requeues that are due. True if anything did. */
+  hurry(): boolean {
+    const now = this.#clock.monotonic();
+    const waiting = [...this.#pending.values()].filter(
+      ({ trigger: { type }, due }) => type === "retry" || (type === "requeue" && due <= now),
+    );
     for (const { controller, key, trigger } of waiting)
-      this.running.manager
-        .loop(controller)
-        ?.enqueue(key, trigger.type === "requeue" ? { ...trigger, isEarly: true } : trigger);
+      this.running.manager.loop(controller)?.enqueue(key, trigger);
     return waiting.length > 0;
   }
 
@@ -109,6 +118,7 @@ export class OperatorUnderTest {
     if (seen.type === "taken" || seen.type === "dropped") this.#pending.delete(id);
     if (seen.type === "throttled") this.#throttled.add(id);
     if (seen.type === "started") this.#throttled.delete(id);
-    if (seen.type === "queued" && (!earlier || isTimer(earlier))) this.#pending.set(id, seen);
+    if (seen.type === "queued" && (!earlier || isTimer(earlier)))
+      this.#pending.set(id, { ...seen, due: this.#clock.monotonic() + seen.delay });
   }
 }

@@ -1,6 +1,7 @@
 import {
   type Client,
   type ClientWrite,
+  ConfigurationError,
   type Duration,
   isApiError,
   type Kind,
@@ -10,7 +11,7 @@ import {
   toMilliseconds,
   ValidatingWebhookConfiguration,
 } from "@keelson/core";
-import { InterceptedClient, resourceOf, sendWrite } from "@keelson/core/internal";
+import { InterceptedClient, objectId, resourceOf, sendWrite } from "@keelson/core/internal";
 import { installObjects } from "@keelson/operator/internal";
 import type { Interceptor, Observation, Observer } from "@keelson/runtime";
 import { loggerInto } from "@keelson/runtime/internal";
@@ -19,6 +20,7 @@ import { needsLocalControlPlane } from "./existing-host.ts";
 import { awaitsCollection } from "./garbage.ts";
 import type { Installation, TestedOperator } from "./installation.ts";
 import { OperatorUnderTest } from "./operator-under-test.ts";
+import { SkippingClock } from "./skipping-clock.ts";
 import { isIncidental, labelOf, Timeline } from "./timeline.ts";
 import { NotSettledError, waitUntil } from "./wait.ts";
 import type { Delivery } from "./watched-client.ts";
@@ -31,6 +33,8 @@ export interface TestContext {
   readonly namespace: string;
   /** Resolves once caches have caught up, queues are idle and garbage is collected. */
   settle(): Promise<void>;
+  /** Moves the operator's clock on, runs the reconciles that have become due, and settles. */
+  passTime(duration: Duration): Promise<void>;
   /** Stops the operator as a crash would, and starts it again. */
   restart(): Promise<void>;
   /** Plays kubelet and workload controllers in the namespace until the test ends. `settle` waits for it. */
@@ -48,6 +52,8 @@ export interface SessionOptions {
   allNamespaces?: boolean;
   /** How long `settle` may take. Default: 45 s. */
   timeout?: Duration;
+  /** For the explorer: on the operator's clock, how long a poller must change nothing to have settled. Default: 5 minutes. */
+  quietTime?: Duration;
 }
 
 /** Where the explorer stands between an operator and the cluster. */
@@ -65,7 +71,7 @@ interface SessionParts extends SessionOptions {
   hasNodes: boolean;
 }
 
-/** Delayed reconciles are run at once, round after round. A poller or a failing object never stops having one. */
+/** Delayed reconciles are brought forward, round after round. A poller or a failing object never stops having one. */
 const MOST_ROUNDS = 10;
 const QUIET_ROUNDS = 2;
 
@@ -82,6 +88,8 @@ export class Session {
   readonly timeline: Timeline;
   readonly context: TestContext;
   readonly createdUids = new Set<string>();
+  /** Of what the test has created or changed. */
+  readonly uidsWrittenByTest = new Set<string>();
   wroteClusterScoped = false;
   /** Set it before `start`. */
   injector: Injector | undefined;
@@ -93,14 +101,18 @@ export class Session {
   readonly #kinds: Map<string, Kind>;
   readonly #simulators: WorkloadSimulator[] = [];
   readonly #timeout: number;
+  readonly #quietTime: number;
+  readonly #clock = new SkippingClock();
+  readonly #ensured = new Set<string>();
   #operator: OperatorUnderTest | undefined;
   #started: Promise<void> = Promise.resolve();
   #isDown = false;
 
   constructor(parts: SessionParts) {
-    const { admin, namespace, operator, timeout = "45s" } = parts;
+    const { admin, namespace, operator, timeout = "45s", quietTime = "5m" } = parts;
     this.#parts = parts;
     this.#timeout = toMilliseconds(timeout);
+    this.#quietTime = toMilliseconds(quietTime);
     this.timeline = new Timeline(namespace);
     const declared = operator.controllers.flatMap(({ kinds }) => kinds);
     this.#kinds = new Map(declared.map((kind) => [resourceOf(kind), kind]));
@@ -109,6 +121,7 @@ export class Session {
       namespace,
       timeline: this.timeline.lines,
       settle: () => this.settle(),
+      passTime: (duration) => this.#passTime(duration),
       restart: () => this.restart(),
       simulateWorkloads: (options) => {
         if (parts.hasNodes)
@@ -123,6 +136,20 @@ export class Session {
   /** The kinds that the operator declares, and those that anyone has written. */
   get kinds(): Kind[] {
     return [...this.#kinds.values()];
+  }
+
+  /** For one of `listObjects`. */
+  kindOf(object: Stored): Kind {
+    const found = this.kinds.find(
+      ({ apiVersion, kind }) => apiVersion === object.apiVersion && kind === object.kind,
+    );
+    if (!found) throw new TypeError(`${object.kind} is not among the kinds that are listed`);
+    return found;
+  }
+
+  /** Whether `ctx.ensure` made it. */
+  isEnsured(object: Stored): boolean {
+    return this.#ensured.has(objectId(object, object.metadata));
   }
 
   noteWrite(kind: Kind, createdUid: string | undefined): void {
@@ -149,6 +176,11 @@ export class Session {
     this.#started.catch(() => {});
   }
 
+  /** Until `restart` the operator writes nothing, though it still serves its webhooks. */
+  freeze(): void {
+    if (this.#operator) this.#operator.isAlive = false;
+  }
+
   restart(): Promise<void> {
     this.changes++;
     this.#isDown = false;
@@ -167,7 +199,7 @@ export class Session {
     return this.#started;
   }
 
-  /** With `requeues`, also runs the reconciles that `requeueAfter` put off, until they change nothing. */
+  /** With `requeues`, time passes for the reconciles that `requeueAfter` put off, until they change nothing. */
   async settle({ requeues = false }: { requeues?: boolean } = {}): Promise<void> {
     const deadline = systemClock.monotonic() + this.#timeout;
     for (let round = 0, quiet = 0; ; round++) {
@@ -175,7 +207,10 @@ export class Session {
       await waitUntil(() => this.#isIdle(), deadline, "The operator did not settle in time");
       if (this.#isDown) return;
       quiet = round > 0 && this.changes === before ? quiet + 1 : 0;
-      if (quiet === QUIET_ROUNDS || round === MOST_ROUNDS || !this.#operator?.hurry({ requeues })) return;
+      if (quiet === QUIET_ROUNDS || round === MOST_ROUNDS || !this.#operator) return;
+      // The last look comes late, for a poller that waits for a deadline.
+      if (requeues) this.#skipToTimers(this.#operator, quiet === QUIET_ROUNDS - 1 ? this.#quietTime : 0);
+      if (!this.#operator.hurry()) return;
     }
   }
 
@@ -189,6 +224,13 @@ export class Session {
       }),
     );
     return (await Promise.all(lists)).flatMap(({ items }) => items);
+  }
+
+  /** Cluster-scoped objects count only if this session created them. Others are the cluster's own, or another test's. */
+  async listOwnObjects(): Promise<Stored[]> {
+    return (await this.listObjects()).filter(
+      ({ metadata }) => metadata.namespace !== undefined || this.createdUids.has(metadata.uid),
+    );
   }
 
   async stop(): Promise<void> {
@@ -215,6 +257,26 @@ export class Session {
     });
   }
 
+  #skipToTimers({ dueTimes }: OperatorUnderTest, atLeast: number): void {
+    const clock = this.#clock;
+    const { horizon } = clock;
+    const reachable = dueTimes.filter((due) => due < horizon);
+    if (reachable.length > 0)
+      clock.skipTo(Math.min(horizon, Math.max(clock.monotonic() + atLeast, ...reachable)));
+  }
+
+  async #passTime(duration: Duration): Promise<void> {
+    await this.settle();
+    const until = this.#clock.monotonic() + toMilliseconds(duration);
+    if (until > this.#clock.horizon)
+      throw new ConfigurationError(
+        "At most 100 days can pass in one test: shorten what the operator waits for",
+      );
+    this.timeline.add(`test: ${duration}${typeof duration === "number" ? " ms" : ""} pass`);
+    this.#clock.skipTo(until);
+    await this.settle();
+  }
+
   #startOperator(): OperatorUnderTest {
     const { operator, admin, installation, allNamespaces, config, services } = this.#parts;
     const { client, connection, namespace, webhookAddress } = installation;
@@ -222,6 +284,7 @@ export class Session {
       this.timeline.observe(seen);
       this.observer?.(seen);
       if (isChange(seen)) this.changes++;
+      if (seen.type === "ensuring") this.#ensured.add(objectId(seen.kind, seen.ref));
     };
     const inject: Interceptor = (write, next, origin) =>
       this.injector && !isIncidental(write) ? this.injector.intercept(write, next, origin) : next(write);
@@ -232,6 +295,7 @@ export class Session {
     const options = {
       ...webhooks,
       client,
+      clock: this.#clock,
       connection,
       config,
       services,
@@ -255,6 +319,8 @@ export class Session {
     const isCreation = verb === "create" || (verb === "apply" && !existed);
     if (!kind.kind.endsWith("Review"))
       this.noteWrite(kind, isCreation ? (result as Stored).metadata.uid : undefined);
+    const uid = (result as Stored | undefined)?.metadata?.uid;
+    if (uid) this.uidsWrittenByTest.add(uid);
     return result;
   }
 

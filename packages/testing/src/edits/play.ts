@@ -3,14 +3,10 @@ import {
   getCondition,
   isApiError,
   isReconcileError,
-  isRecord,
-  type Kind,
   type KubeObject,
   messageOf,
-  type Stored,
 } from "@keelson/core";
 import type { Observation } from "@keelson/runtime";
-import { PARENT_ANNOTATION } from "@keelson/runtime/internal";
 import type { Session } from "../cluster/session.ts";
 import type { TestCluster } from "../cluster/test-cluster.ts";
 import { NotSettledError } from "../cluster/wait.ts";
@@ -75,7 +71,6 @@ class Playthrough {
   readonly #ref: { name: string; namespace: string | undefined };
   /** By controller and key: what its last reconcile threw. */
   readonly #errors = new Map<string, unknown>();
-  readonly #remarked = new Set<string>();
   isSettled = true;
 
   constructor(session: Session, options: ExploreEditsOptions) {
@@ -124,7 +119,7 @@ class Playthrough {
       this.isSettled = false;
       return error.message;
     });
-    const objects = await this.#objects();
+    const objects = await session.listOwnObjects();
     const outside = await this.#options.outside?.snapshot?.(session.context);
     const ready = getCondition(
       objects.find(
@@ -143,31 +138,10 @@ class Playthrough {
     };
   }
 
-  /** Nothing stored tells an ensured child from an applied one, but only it gets a lost mark back by a patch. */
-  async findEnsured(admin: TestCluster["client"]): Promise<Set<string>> {
-    const body = { metadata: { annotations: { [PARENT_ANNOTATION]: null } } };
-    const children = (await this.#objects()).filter(
-      ({ metadata }) => metadata.annotations?.[PARENT_ANNOTATION],
-    );
-    const kindOf = (child: Stored): Kind | undefined =>
-      this.#session.kinds.find(
-        ({ apiVersion, kind }) => apiVersion === child.apiVersion && kind === child.kind,
-      );
-    this.#remarked.clear();
-    for (const child of children) {
-      const kind = kindOf(child);
-      if (kind) await admin.patch(kind, child.metadata, { type: "merge", body });
-    }
-    await this.settle();
-    const ensured = children.filter(({ kind, metadata }) => this.#remarked.has(`${kind} ${metadata.name}`));
-    return new Set(captureEndState(ensured, undefined, this.#session.context.namespace).keys());
-  }
-
-  async #objects(): Promise<Stored[]> {
+  async findEnsured(): Promise<Set<string>> {
     const session = this.#session;
-    return (await session.listObjects()).filter(
-      ({ metadata }) => metadata.namespace !== undefined || session.createdUids.has(metadata.uid),
-    );
+    const ensured = (await session.listOwnObjects()).filter((object) => session.isEnsured(object));
+    return new Set(captureEndState(ensured, undefined, session.context.namespace).keys());
   }
 
   #observe(seen: Observation): void {
@@ -176,11 +150,6 @@ class Playthrough {
       if (seen.type === "ended" && seen.error !== undefined) this.#errors.set(id, seen.error);
       else this.#errors.delete(id);
     }
-    if (seen.type !== "wrote" || seen.write.verb !== "patch") return;
-    const { kind, ref, patch } = seen.write;
-    const { metadata } = patch.body as { metadata?: unknown };
-    if (isRecord(metadata) && isRecord(metadata.annotations) && PARENT_ANNOTATION in metadata.annotations)
-      this.#remarked.add(`${kind.kind} ${ref.name}`);
   }
 }
 
@@ -193,7 +162,7 @@ export async function play(
 ): Promise<Played> {
   const session = await cluster.openSession(options.operator, options);
   // With no fault to inject, it notes the kinds that the operator writes.
-  session.injector = new FaultInjector(session, undefined, cluster.client, 0);
+  session.injector = new FaultInjector(session, [], cluster.client, 0);
   const run = new Playthrough(session, options);
   try {
     await options.outside?.reset?.(session.context);
@@ -209,8 +178,7 @@ export async function play(
       if (!run.isSettled) break;
     }
     if (played.stages.length > 0) {
-      if (end === "find ensured children" && run.isSettled)
-        played.ensured = await run.findEnsured(cluster.client);
+      if (end === "find ensured children" && run.isSettled) played.ensured = await run.findEnsured();
       // Always, since a cluster has only so many addresses for Services.
       await run.delete();
       if (end === "watch the deletion" && run.isSettled) played.deleted = await run.settle();

@@ -53,17 +53,27 @@ function flatten(
 }
 
 /** Times, uids and the namespace differ in every run, and are masked wherever they stand. */
-export function captureEndState(objects: readonly Stored[], outside: unknown, namespace: string): EndState {
+function maskFor(objects: readonly Stored[], namespace: string): (text: string) => string {
   const generated = objects.filter(
     ({ metadata }) => metadata.generateName && metadata.name.startsWith(metadata.generateName),
   );
-  const mask = (text: string): string =>
+  return (text) =>
     generated
       .reduce((masked, { metadata }) => masked.replaceAll(metadata.name, `${metadata.generateName}*`), text)
       .replaceAll(namespace, "<namespace>")
       .replaceAll(UID, "<uid>")
       .replaceAll(HOLD, "<held>")
       .replaceAll(TIME, "<time>");
+}
+
+/** By `Kind name`, which is the same in every run. Of those that share one, the last. */
+export function nameObjects(objects: readonly Stored[], namespace: string): Map<string, Stored> {
+  const mask = maskFor(objects, namespace);
+  return new Map(objects.map((object) => [`${object.kind} ${mask(object.metadata.name)}`, object]));
+}
+
+export function captureEndState(objects: readonly Stored[], outside: unknown, namespace: string): EndState {
+  const mask = maskFor(objects, namespace);
   const entries = objects
     .map((object) => ({
       name: `${object.kind} ${mask(object.metadata.name)}`,

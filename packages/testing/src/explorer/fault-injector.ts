@@ -3,6 +3,7 @@ import {
   type Client,
   ConnectionError,
   type Kind,
+  type KubeObject,
   type ListOptions,
   type ObjectWrite,
   sleep,
@@ -13,7 +14,7 @@ import { resourceOf, whenAborted } from "@keelson/core/internal";
 import type { Interceptor } from "@keelson/runtime";
 import { labelOf } from "../cluster/timeline.ts";
 import type { Injector, Session } from "../cluster/session.ts";
-import { idOf, type Perturbation, type Point } from "./perturbation.ts";
+import { type ActionFault, type Faults, type Perturbation, type Point, targetOf } from "./perturbation.ts";
 import { draw } from "./random.ts";
 
 /** Seeded delays of up to this many milliseconds vary how writes and events interleave. */
@@ -28,25 +29,76 @@ interface Hold {
   released: PromiseWithResolvers<boolean>;
 }
 
-/** Injects one run's perturbation, and counts what the operator did. */
+function webhookFailure({ verb, kind }: ObjectWrite): ApiError {
+  const serverMessage =
+    'Internal error occurred: failed calling webhook "policy.example.com": connection refused';
+  return new ApiError({
+    code: 500,
+    reason: "InternalError",
+    verb,
+    resource: resourceOf(kind),
+    serverMessage,
+  });
+}
+
+/** Injects one run's faults, and counts what the operator did. */
 export class FaultInjector implements Injector {
   readonly points: Point[] = [];
   readonly watched = new Set<string>();
   /** By `created Kind` or `deleted Kind`: the uids. */
   readonly tallies = new Map<string, Set<string>>();
+  /** By uid: the latest whole body that the operator sent. */
+  readonly written = new Map<string, KubeObject>();
+  readonly seed: number;
   step = 0;
-  wasInjected = false;
   readonly #session: Session;
-  readonly #perturbation: Perturbation | undefined;
+  readonly #faults: Faults;
   readonly #admin: Client;
-  readonly #seed: number;
+  readonly #injected = new Set<Perturbation>();
+  readonly #statusResources = new Set<string>();
+  #pointsBeforeFault = Infinity;
   #hold: Hold | undefined;
+  #outage: Extract<Perturbation, { type: "webhook-down" }> | undefined;
 
-  constructor(session: Session, perturbation: Perturbation | undefined, admin: Client, seed: number) {
+  constructor(session: Session, faults: Faults, admin: Client, seed: number) {
     this.#session = session;
-    this.#perturbation = perturbation;
+    this.#faults = faults;
     this.#admin = admin;
-    this.#seed = seed;
+    this.seed = seed;
+  }
+
+  get hasInjectedAll(): boolean {
+    return this.#injected.size === this.#faults.length;
+  }
+
+  /** What the operator did after the first fault. */
+  get recovery(): Point[] {
+    return this.points.slice(this.#pointsBeforeFault);
+  }
+
+  /** Whether the operator is kept from doing its work. */
+  get isHindering(): boolean {
+    return this.isHolding || this.#outage !== undefined;
+  }
+
+  keepsStatusOf(kind: Kind): boolean {
+    return this.#statusResources.has(resourceOf(kind));
+  }
+
+  noteFault(fault: Perturbation, what: string): void {
+    this.#injected.add(fault);
+    this.#pointsBeforeFault = Math.min(this.#pointsBeforeFault, this.points.length);
+    this.#session.timeline.add(`! ${what}`);
+    this.#session.changes++;
+  }
+
+  beginOutage(outage: Extract<Perturbation, { type: "webhook-down" }>): void {
+    this.noteFault(outage, `a webhook for ${outage.target} goes down`);
+    this.#outage = outage;
+  }
+
+  endOutage(): void {
+    this.#outage = undefined;
   }
 
   readonly isHeld = (kind: Kind): boolean =>
@@ -57,7 +109,6 @@ export class FaultInjector implements Injector {
   }
 
   hold(resource?: string, version?: string): void {
-    this.wasInjected = true;
     this.#hold = { resource, version, released: Promise.withResolvers() };
   }
 
@@ -85,45 +136,44 @@ export class FaultInjector implements Injector {
   readonly intercept: Interceptor = async (action, next) => {
     const label = labelOf(action);
     const write = "ref" in action ? action : undefined;
+    if (write && this.#outage?.target === targetOf({ label })) throw webhookFailure(write);
     const { step } = this;
     const occurrence = 1 + this.points.filter((each) => each.step === step && each.label === label).length;
-    const point = { step, label, occurrence };
-    this.points.push(point);
-    const aim = this.#perturbation;
-    const fault = aim && "label" in aim && idOf(aim) === idOf({ ...aim, ...point }) && aim.type;
-    if (this.#seed !== 0)
-      await sleep(systemClock, LONGEST_JITTER * draw(this.#seed, step, label, occurrence));
+    this.points.push({ step, label, occurrence });
+    const fault = this.#faultAt({ step, label, occurrence });
+    if (this.seed !== 0) await sleep(systemClock, LONGEST_JITTER * draw(this.seed, step, label, occurrence));
 
-    if (fault === "crash-before") throw this.#crash(`before ${label}`);
-    if (fault === "refuse") {
-      this.#noteFault(`${label} is refused`);
+    if (fault?.type === "crash-before") throw this.#crash(fault, `before ${label}`);
+    if (fault?.type === "refuse") {
+      this.noteFault(fault, `${label} is refused`);
       const details = { code: 503, reason: "ServiceUnavailable", verb: write?.verb ?? "" };
       throw write
         ? new ApiError({ ...details, resource: resourceOf(write.kind) })
         : new Error("The outside system is unavailable");
     }
     const result = await (write ? this.#tally(write, () => next(action)) : next(action));
-    if (fault === "crash-after") throw this.#crash(`after ${label}`);
-    if (fault === "stay-down") {
-      this.#noteFault(`crash after ${label}, and stay down through the next step`);
+    if (fault?.type === "crash-after") throw this.#crash(fault, `after ${label}`);
+    if (fault?.type === "stay-down") {
+      this.noteFault(fault, `crash after ${label}, and stay down through the next step`);
       this.#session.crash();
       throw new ConnectionError("The operator has crashed");
     }
-    if (fault === "lose-response") {
-      this.#noteFault(`the response to ${label} is lost`);
+    if (fault?.type === "lose-response") {
+      this.noteFault(fault, `the response to ${label} is lost`);
       throw new ConnectionError("The response was lost");
     }
     return result;
   };
 
-  #noteFault(what: string): void {
-    this.wasInjected = true;
-    this.#session.timeline.add(`! ${what}`);
-    this.#session.changes++;
+  /** The second waits for the first, whatever order a race gives their points. */
+  #faultAt({ step, label, occurrence }: Point): ActionFault | undefined {
+    const next = this.#faults[this.#injected.size];
+    if (!next || !("label" in next)) return undefined;
+    return next.step === step && next.label === label && next.occurrence === occurrence ? next : undefined;
   }
 
-  #crash(when: string): Error {
-    this.#noteFault(`crash ${when}, and restart`);
+  #crash(fault: ActionFault, when: string): Error {
+    this.noteFault(fault, `crash ${when}, and restart`);
     void this.#session.restart();
     return new ConnectionError("The operator has crashed");
   }
@@ -137,6 +187,9 @@ export class FaultInjector implements Injector {
     const mustLook = name && (verb === "delete" || (verb === "apply" && !body?.metadata?.resourceVersion));
     const existing = mustLook ? await this.#admin.get(kind, { name, namespace }) : undefined;
     const result = await perform();
+    const subresource = "subresource" in write.options && write.options.subresource;
+    if (subresource === "status") this.#statusResources.add(resourceOf(kind));
+    if (body && !subresource) this.written.set((result as Stored).metadata.uid, body);
     const isCreation = verb === "create" || (verb === "apply" && !existing && !body?.metadata?.uid);
     const uid = verb === "delete" ? existing?.metadata.uid : isCreation && (result as Stored).metadata.uid;
     const tally = `${verb === "delete" ? "deleted" : "created"} ${kind.kind}`;

@@ -17,12 +17,16 @@ export interface ExploreOptions extends SessionOptions {
   invariants?: Readonly<Record<string, Step>>;
   /** State beyond Kubernetes. `reset` precedes each run, and the snapshot is compared like an object. */
   outside?: { reset?: Step; snapshot?: Step };
-  /** Orders the runs and varies their timing. Default: 0, which adds no delays. */
+  /** Orders the runs, varies their timing, and picks the pairs and the fields to edit. Default: 0, which adds no delays. */
   seed?: number;
   /** Stops starting perturbed runs at any of these limits. Default: none. */
   budget?: { runs?: number; time?: Duration; failures?: number };
   /** The id of one perturbation, to replay it alone. */
   only?: string;
+  /** Leaves out the perturbations whose id it accepts, such as `(id) => id.startsWith("restore")`. */
+  skip?: (id: string) => boolean;
+  /** How many second faults are tried after each first one, on average. `Infinity` tries all. Default: 1/3. */
+  pairs?: number;
   /** Runs at once. Default: 1 with `outside`, `services`, `allNamespaces`, webhooks or cluster-scoped writes, else 4. */
   concurrency?: number;
   /** Default: a line on standard error every 5 s. */

@@ -1,26 +1,35 @@
-import { type Client, isApiError, messageOf, Namespace } from "@keelson/core";
+import { type Client, messageOf, Namespace } from "@keelson/core";
 import type { Session } from "../cluster/session.ts";
 import type { TestCluster } from "../cluster/test-cluster.ts";
 import { NotSettledError } from "../cluster/wait.ts";
 import { captureEndState, type EndState } from "./end-state.ts";
-import type { ExploreOptions } from "./options.ts";
-import type { Perturbation } from "./perturbation.ts";
 import { FaultInjector } from "./fault-injector.ts";
+import type { ExploreOptions } from "./options.ts";
+import { type Faults, OWN_WEBHOOKS, type Perturbation } from "./perturbation.ts";
+import { obliterate } from "./restore.ts";
+import { isTampering, repairableChildren, type Scene, tamper } from "./tampering.ts";
 
 type Stop =
   | { type: "failed"; cause: "unsettled" | "invariant" | "step"; message: string }
   | { type: "not applicable"; why: string };
 
-export interface RunResult {
-  outcome: Stop | { type: "ended"; state: EndState };
-  injector: FaultInjector;
-  session: Session;
+/** How things stand once a step has settled. */
+export interface Stage {
+  state: EndState;
+  children: string[];
 }
 
-/** The steps played once, with at most one perturbation. */
-interface Run extends Omit<RunResult, "outcome"> {
+export interface RunResult extends Scene {
+  /** Absent if it came to its end. */
+  stop: Stop | undefined;
+  /** By step. A perturbed run has only the last, and that of a tampering. */
+  stages: Map<number, Stage>;
+}
+
+/** The steps played once. */
+interface Run extends Omit<RunResult, "stop"> {
+  /** The first fault. The injector sees to the second. */
   aim: Perturbation | undefined;
-  admin: Client;
   /** For `old-view`: the cluster's resourceVersion before its first step. */
   oldVersion?: string;
 }
@@ -33,13 +42,18 @@ async function beforeStep(run: Run, step: number): Promise<void> {
     run.oldVersion = (
       await admin.list(Namespace, { fieldSelector: "metadata.name=default" })
     ).resourceVersion;
-  } else if (aim?.type === "hold-cache" && aim.step === step) {
-    session.timeline.add(`! the cache of ${aim.resource} falls behind`);
-    injector.hold(aim.resource);
-  } else if (aim?.type === "merge" && aim.step === step) {
-    session.timeline.add("! the operator sees nothing until after the next step");
-    injector.hold();
   }
+  if (aim?.step !== step) return;
+  if (aim.type === "hold-cache") {
+    injector.noteFault(aim, `the cache of ${aim.resource} falls behind`);
+    injector.hold(aim.resource);
+  } else if (aim.type === "merge") {
+    injector.noteFault(aim, "the operator sees nothing until after the next step");
+    injector.hold();
+  } else if (aim.type === "webhook-down" && aim.target === OWN_WEBHOOKS) {
+    injector.noteFault(aim, "the operator goes down, and its webhooks with it");
+    session.crash();
+  } else if (aim.type === "webhook-down") injector.beginOutage(aim);
 }
 
 /** Resolves to whether the operator has now seen everything, and settled. */
@@ -47,30 +61,38 @@ async function afterStep({ aim, session, injector, oldVersion }: Run, step: numb
   if (aim?.type === "merge" && aim.step === step) return false;
   if (aim?.type === "merge" && aim.step + 1 === step) injector.release({ lose: true });
   await session.settle({ requeues: true });
-  if (aim?.type === "stay-down" && session.isDown) {
-    if (aim.step === step) return false;
+  if (session.isDown) {
+    if (aim?.type === "stay-down" && aim.step === step) return false;
     session.timeline.add("! restart");
     await session.restart();
     await session.settle({ requeues: true });
   }
   if (aim?.type === "old-view" && aim.step === step) {
-    session.timeline.add(`! restart, seeing ${aim.resource} as they were before step ${aim.from}`);
+    injector.noteFault(aim, `restart, seeing ${aim.resource} as they were before step ${aim.from}`);
     injector.hold(aim.resource, oldVersion);
     await session.restart();
     await session.settle({ requeues: true });
   }
   if (aim?.type === "hold-cache" && aim.step <= step && step < aim.through) return false;
-  if (injector.isHolding) {
-    session.timeline.add("! the cache catches up");
+  if (injector.isHindering) {
+    session.timeline.add(injector.isHolding ? "! the cache catches up" : "! the webhook is back");
     injector.release({ lose: false });
+    injector.endOutage();
     await session.settle({ requeues: true });
   }
   return true;
 }
 
+async function captureStage(run: Run, { outside }: ExploreOptions): Promise<Stage> {
+  const { context } = run.session;
+  const objects = await run.session.listOwnObjects();
+  const state = captureEndState(objects, await outside?.snapshot?.(context), context.namespace);
+  return { state, children: [...repairableChildren(run, objects).keys()] };
+}
+
 /** Resolves to why it stopped early, if it did. */
 async function play(run: Run, options: ExploreOptions): Promise<Stop | undefined> {
-  const { session, injector } = run;
+  const { aim, session, injector } = run;
   await options.outside?.reset?.(session.context);
   await options.before?.(session.context);
   await session.start();
@@ -83,10 +105,18 @@ async function play(run: Run, options: ExploreOptions): Promise<Stop | undefined
     } catch (error) {
       const message = `Step ${step} failed: ${messageOf(error)}`;
       // A step may need what the operator has done, such as the end of a deletion.
-      if (injector.isHolding || session.isDown) return { type: "not applicable", why: message };
+      if (injector.isHindering || session.isDown) return { type: "not applicable", why: message };
       return { type: "failed", cause: "step", message };
     }
     if (!(await afterStep(run, step))) continue;
+    const isTampered = isTampering(aim) && aim.step === step;
+    if (isTampered) {
+      const why = await tamper(run, aim);
+      if (why) return { type: "not applicable", why };
+      await session.settle({ requeues: true });
+    }
+    if (!aim || isTampered || step === options.steps.length)
+      run.stages.set(step, await captureStage(run, options));
     for (const [name, invariant] of Object.entries(options.invariants ?? {})) {
       const message = `"${name}" does not hold after step ${step}`;
       try {
@@ -103,40 +133,26 @@ async function play(run: Run, options: ExploreOptions): Promise<Stop | undefined
 /** A namespace can be left behind, but the next run needs the names of cluster-scoped objects. */
 export async function removeClusterScoped(session: Session, admin: Client): Promise<void> {
   for (const kind of session.kinds.filter(({ namespaced }) => !namespaced)) {
-    for (const { metadata } of (await admin.list(kind, { metadataOnly: true })).items) {
-      if (!session.createdUids.has(metadata.uid)) continue;
-      if (!(await admin.delete(kind, metadata)) || !metadata.finalizers) continue;
-      await admin
-        .patch(kind, metadata, { type: "merge", body: { metadata: { finalizers: null } } })
-        .catch((error: unknown) => {
-          if (!isApiError(error, 404)) throw error;
-        });
-    }
+    for (const object of (await admin.list(kind, { metadataOnly: true })).items)
+      if (session.createdUids.has(object.metadata.uid)) await obliterate(admin, kind, object);
   }
 }
 
 export async function runSteps(
   cluster: TestCluster,
   options: ExploreOptions,
-  aim?: Perturbation,
+  faults: Faults,
 ): Promise<RunResult> {
   const admin = cluster.client;
   const session = await cluster.openSession(options.operator, options);
-  const injector = new FaultInjector(session, aim, admin, options.seed ?? 0);
+  const injector = new FaultInjector(session, faults, admin, options.seed ?? 0);
   session.injector = injector;
+  const run: Run = { aim: faults[0], admin, session, injector, stages: new Map() };
   try {
-    const stop = await play({ aim, admin, session, injector }, options);
-    if (stop) return { outcome: stop, injector, session };
-    // Cluster-scoped objects count only if this run created them. Others are the cluster's own, or another test's.
-    const objects = (await session.listObjects()).filter(
-      ({ metadata }) => metadata.namespace !== undefined || session.createdUids.has(metadata.uid),
-    );
-    const outside = await options.outside?.snapshot?.(session.context);
-    const state = captureEndState(objects, outside, session.context.namespace);
-    return { outcome: { type: "ended", state }, injector, session };
+    return { ...run, stop: await play(run, options) };
   } catch (error) {
     if (!(error instanceof NotSettledError)) throw error;
-    return { outcome: { type: "failed", cause: "unsettled", message: error.message }, injector, session };
+    return { ...run, stop: { type: "failed", cause: "unsettled", message: error.message } };
   } finally {
     await session.stop();
     if (session.wroteClusterScoped) await removeClusterScoped(session, admin);

@@ -136,10 +136,13 @@ export class Child {
     const run = this.#run;
     // The garbage collector's deletion of a child can reach us before the deletion of its parent.
     if (!run.isFirstEver) await run.confirmParent({ again: false });
+    const { kind, ref, mode } = this.#wanted;
+    if (mode === "ensure")
+      run.environment.host.observe({ type: "ensuring", controller: run.controller, key: run.key, kind, ref });
     try {
       return await this.#send(write);
     } catch (error) {
-      if (mayHaveLanded(error)) run.state.noteUncached(this.#id, this.#wanted.ref);
+      if (mayHaveLanded(error)) run.state.noteUncached(this.#id, ref);
       throw error;
     }
   }
