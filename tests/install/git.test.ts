@@ -96,7 +96,9 @@ test("a project created from a git URL installs, tests and builds", { timeout: 6
   ).toEqual([["node_modules/keelson", url]]);
   expect(installed.filter(([path]) => path.includes("@keelson"))).toEqual([]);
 
-  await run(project, "npm", "test");
+  const tested = await run(project, "npm", "test");
+  expect(tested).toContain("reached by an edit");
+  expect(tested).toMatch(/ pass 3\b/);
   await run(project, "npm", "run", "build");
   const printed = await run(project, "npm", "run", "--silent", "manifests");
   expect(parseObjects([printed]).map(({ kind }) => kind)).toEqual(

@@ -58,5 +58,5 @@ test("the tutorial's tests pass", async () => {
     "--test-reporter=tap",
     "test/operator.test.ts",
   );
-  expect(output).toContain("# pass 2\n");
+  expect(output).toContain("# pass 3\n");
 });

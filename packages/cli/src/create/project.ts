@@ -100,16 +100,24 @@ kubectl get configmap ada -o yaml
 | \`src/controller.ts\` | The reconciler, and the kinds that give its RBAC rules |
 | \`src/operator.ts\` | The operator's name and controllers |
 | \`test/controller.test.ts\` | One reconcile, with no cluster |
-| \`test/explorer.test.ts\` | Crashes, lost responses and stale caches, on a real API server |
+| \`test/explorer.test.ts\` | Crashes, lost responses, stale caches and edits of each field, on a real API server |
 
 Node runs the TypeScript without checking it; \`npm run typecheck\` does that.
 
 ## Deploy
 
 \`\`\`sh
-IMAGE=registry.example.com/${name}:0.1.0
-npm run image -- --tag "$IMAGE" --push   # needs no Docker, only a login to the registry
+IMAGE=$(npm run --silent image -- --tag registry.example.com/${name}:0.1.0 --push)
 npm run --silent manifests -- --image "$IMAGE" | kubectl apply -f -
+kubectl rollout status --namespace ${name}-system deployment/${name}
+\`\`\`
+
+This needs no Docker, only a login to the registry. \`IMAGE\` includes the digest, so the same lines roll out a change.
+
+\`\`\`sh
+node src/main.ts plan               # before a rollout: what this code would change in the cluster
+node src/main.ts why greeting/ada   # what an object waits for, and what its reconciles did
+node src/main.ts uninstall          # keeps the CRD and its objects, which "kubectl delete -f" would not
 \`\`\`
 `;
 }

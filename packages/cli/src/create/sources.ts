@@ -60,13 +60,17 @@ test("writes the greeting to a ConfigMap", async () => {
 `;
 
 export const EXPLORER_TEST = `import assert from "node:assert/strict";
-import { test } from "node:test";
-import { explore, formatReport } from "keelson/testing";
+import { after, test } from "node:test";
+import { explore, exploreEdits, formatEditReport, formatReport, startTestCluster } from "keelson/testing";
 import { Greeting } from "../src/greeting.ts";
 import { operator } from "../src/operator.ts";
 
+const cluster = await startTestCluster({ operators: [operator] });
+after(() => cluster.stop());
+
 test("ends in the same state after any crash, lost response or stale cache", async () => {
   const report = await explore({
+    cluster,
     operator,
     steps: [
       ({ client, namespace }) =>
@@ -76,5 +80,14 @@ test("ends in the same state after any crash, lost response or stale cache", asy
   });
 
   assert.equal(report.failures.length, 0, formatReport(report));
+});
+
+// A failure prints a test that uses these options. Paste it below.
+const options = { cluster, operator, kind: Greeting, from: { metadata: { name: "ada" }, spec: { name: "Ada" } } };
+
+test("ends in the same state whether a spec is created or reached by an edit", async () => {
+  const report = await exploreEdits(options);
+
+  assert.equal(report.failures.length, 0, formatEditReport(report));
 });
 `;
