@@ -12,10 +12,11 @@ const EMBEDDABLE = [
 ];
 
 const QUANTITY_PATTERN = String.raw`^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$`;
+const QUANTITY = { "x-kubernetes-int-or-string": true, pattern: QUANTITY_PATTERN };
 
 /** Types with their own JSON encoding. A structural schema's only union is int-or-string. */
 const INLINED: Record<string, object> = {
-  "meta.Quantity": { "x-kubernetes-int-or-string": true, pattern: QUANTITY_PATTERN },
+  "meta.Quantity": QUANTITY,
   "meta.IntOrString": { "x-kubernetes-int-or-string": true },
 };
 
@@ -45,7 +46,8 @@ export function renderEmbeddable(api: ServedApi): string {
   const imports =
     `import type { ${names.join(", ")} } from "@keelson/core";\n` +
     'import type { Embeddable } from "../embed.ts";\n';
-  return [headerOf(api), imports, ...declarations].join("\n");
+  const quantity = `export const quantitySchema: Embeddable<string | number> = { structure: ${JSON.stringify(QUANTITY)} };\n`;
+  return [headerOf(api), imports, ...declarations, quantity].join("\n");
 }
 
 /** Most published defaults are Go's zero values, so one is kept only where an optional list key needs it. */

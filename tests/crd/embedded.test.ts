@@ -4,6 +4,7 @@ import {
   Deployment,
   type EnvVar,
   type LabelSelector,
+  PersistentVolumeClaim,
   type ResourceRequirements,
   type Toleration,
 } from "@keelson/core";
@@ -15,6 +16,7 @@ import {
   envVarSchema,
   labelSelectorSchema,
   listMap,
+  quantitySchema,
   resourceRequirementsSchema,
   tolerationSchema,
 } from "@keelson/crd";
@@ -35,6 +37,7 @@ const Worker = defineResource({
     tolerations: z.array(embed(z.custom<Toleration>(), tolerationSchema)).optional(),
     affinity: embed(z.custom<Affinity>(), affinitySchema).optional(),
     selector: embed(z.custom<LabelSelector>(), labelSelectorSchema).optional(),
+    disk: embed(z.custom<string | number>(), quantitySchema).default("1Gi"),
   }),
 });
 
@@ -42,6 +45,8 @@ const Worker = defineResource({
 embed(z.custom<Affinity>(), tolerationSchema);
 // @ts-expect-error A stored quantity may be a number.
 embed(z.custom<ResourceRequirements>(), resourceRequirementsSchema);
+// @ts-expect-error So may this one.
+embed(z.custom<string>(), quantitySchema);
 
 const cluster = useCluster({ crds: [Worker] });
 const sidecar = { name: "proxy", image: "proxy:1" };
@@ -87,6 +92,20 @@ test("stored values go into a Deployment as they are", async () => {
   });
 });
 
+test.each([
+  [undefined, "1Gi"],
+  ["1.5Gi", "1536Mi"],
+  [1000, "1k"],
+])("the quantity %j goes into a claim as it is", async (disk, storage) => {
+  const { spec } = await Worker.validate(JSON.parse(await submit({ disk })));
+  const claim = await cluster.admin.create(
+    PersistentVolumeClaim,
+    { metadata, spec: { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: spec.disk } } } },
+    { dryRun: true },
+  );
+  expect(claim.spec?.resources?.requests).toEqual({ storage });
+});
+
 test("the server prunes unknown fields, and adds no zero values", async () => {
   const stored = JSON.parse(await submit({ sidecar: { ...sidecar, colour: "red" } }));
   expect(stored.spec.sidecar).toEqual(sidecar);
@@ -97,13 +116,19 @@ test.each([
   [{ sidecar: { image: "x" } }, "spec.sidecar.name: Required"],
   [{ resources: { limits: { memory: "1GB" } } }, "spec.resources.limits.memory"],
   [{ resources: { limits: { cpu: 0.5 } } }, "spec.resources.limits.cpu"],
+  [{ disk: "1GB" }, "spec.disk"],
+  [{ disk: "" }, "spec.disk"],
+  [{ disk: 0.5 }, "spec.disk"],
   [{ tolerations: [{ effect: "Never" }] }, "spec.tolerations[0].effect"],
   [{ env: [{ name: "A" }, { name: "A" }] }, "Duplicate value"],
   [{ selector: { matchLabels: { a: 1 } } }, "spec.selector.matchLabels.a"],
 ])("the server refuses %j", (spec, message) => expect(submit(spec)).rejects.toThrow(message));
 
-test("validate refuses a value that is not an object", async () => {
+test("validate refuses a value of another JSON type", async () => {
   await expect(async () => Worker.validate({ spec: { sidecar: "proxy" } })).rejects.toThrow(
     "must be an object",
+  );
+  await expect(async () => Worker.validate({ spec: { sidecar, disk: {} } })).rejects.toThrow(
+    "spec.disk: must be an integer or a string",
   );
 });

@@ -17,14 +17,21 @@ interface Placeholder<Self> extends StandardSchemaV1 {
   meta(metadata: Record<string, unknown>): Self;
 }
 
+function isIntOrString(value: unknown): boolean {
+  return typeof value === "string" || Number.isInteger(value);
+}
+
 /**
  * Makes a field of one of Kubernetes' own types: `embed(z.custom<Affinity>(), affinitySchema)`.
  *
- * The API server validates and prunes the value. Parsing checks only that it is an object.
+ * The API server validates and prunes the value. Parsing checks only its JSON type.
  */
 export function embed<Schema extends Placeholder<Schema>>(
   placeholder: Schema,
   { structure }: NoInfer<Embeddable<StandardSchemaV1.InferOutput<Schema>>>,
 ): Schema {
-  return placeholder.refine(isRecord, "must be an object").meta({ [EMBEDDED]: structure });
+  const checked = structure["x-kubernetes-int-or-string"]
+    ? placeholder.refine(isIntOrString, "must be an integer or a string")
+    : placeholder.refine(isRecord, "must be an object");
+  return checked.meta({ [EMBEDDED]: structure });
 }

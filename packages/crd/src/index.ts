@@ -15,6 +15,7 @@ export {
   containerSchema,
   envVarSchema,
   labelSelectorSchema,
+  quantitySchema,
   resourceRequirementsSchema,
   tolerationSchema,
 } from "./generated/embeddable.ts";

@@ -159,6 +159,7 @@ export {
   type ResourceKind,
   type ResourceObject,
   type ResourceOptions,
+  quantitySchema,
   resourceRequirementsSchema,
   type ResourceSchema,
   rule,

@@ -1133,3 +1133,10 @@ export const tolerationSchema: Embeddable<Toleration> = {
     },
   },
 };
+
+export const quantitySchema: Embeddable<string | number> = {
+  structure: {
+    "x-kubernetes-int-or-string": true,
+    pattern: "^[+-]?([0-9]+(\\.[0-9]*)?|\\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$",
+  },
+};
