@@ -141,25 +141,26 @@ test("an immutable Secret is made again, and its metadata tells nothing of its v
   expect(await annotationsWith("second")).toEqual(first);
 });
 
+const statefulSets = (onImmutable?: "orphan") =>
+  defineController({
+    for: Widget,
+    owns: [StatefulSet],
+    async reconcile({ spec: { value: storage = "" } }, ctx) {
+      const labels = { app: "a" };
+      const claim = {
+        metadata: { name: "data" },
+        spec: { accessModes: ["ReadWriteOnce" as const], resources: { requests: { storage } } },
+      };
+      const template = { metadata: { labels }, spec: { containers: [{ name: "c", image: "i" }] } };
+      const spec = { selector: { matchLabels: labels }, template, volumeClaimTemplates: [claim] };
+      await ctx.apply(StatefulSet, { metadata: { name: "a" }, spec }, { onImmutable });
+    },
+  });
+
 test("orphan gives a StatefulSet new claim templates, and keeps its pod", async () => {
   const s = await scene(cluster);
   await s.admin.apply(ServiceAccount, { metadata: s.ref("default") }, { fieldManager: "test" });
-  const labels = { app: "a" };
-  await s.run(
-    defineController({
-      for: Widget,
-      owns: [StatefulSet],
-      async reconcile({ spec: { value: storage = "" } }, ctx) {
-        const claim = {
-          metadata: { name: "data" },
-          spec: { accessModes: ["ReadWriteOnce" as const], resources: { requests: { storage } } },
-        };
-        const template = { metadata: { labels }, spec: { containers: [{ name: "c", image: "i" }] } };
-        const spec = { selector: { matchLabels: labels }, template, volumeClaimTemplates: [claim] };
-        await ctx.apply(StatefulSet, { metadata: { name: "a" }, spec }, { onImmutable: "orphan" });
-      },
-    }),
-  );
+  await s.run(statefulSets("orphan"));
   await s.create({ value: "1Gi" });
   await expect.poll(() => s.ready()).toMatchObject({ status: "True" });
   const { uid } = (await s.admin.get(StatefulSet, s.ref()))!.metadata;
@@ -176,4 +177,16 @@ test("orphan gives a StatefulSet new claim templates, and keeps its pod", async 
   const pod = await s.admin.get(Pod, s.ref("dependent"));
   expect([pod?.metadata.name, controllerOf(pod ?? {})?.uid]).toEqual(["dependent", undefined]);
   expect((await s.events()).filter(({ regarding }) => regarding?.kind === "Widget")).toEqual([]);
+});
+
+test("a StatefulSet's refusals say what is wrong with a size, and how to keep the pods", async () => {
+  const s = await scene(cluster);
+  await s.run(statefulSets());
+  const message = async () => (await s.ready())?.message;
+  await s.create({ value: "1GB" });
+  await expect.poll(message).toContain("(quantities must match");
+  await s.edit({ value: "1Gi" });
+  await expect.poll(() => s.ready()).toMatchObject({ status: "True" });
+  await s.edit({ value: "2Gi" });
+  await expect.poll(message).toContain('{ onImmutable: "orphan" }, which keeps its pods');
 });

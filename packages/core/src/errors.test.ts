@@ -85,6 +85,10 @@ test.each([
     "errors:\n  .a: expected list, got &{map[x:\ny]}\n  .b: expected map, got &{z}",
     "errors:\n  .a: expected list\n  .b: expected map",
   ],
+  [
+    "failed to convert new object (a/b; apps/v1, Kind=StatefulSet) to proper version: unable to convert unstructured object to apps/v1, Kind=StatefulSet: quantities must match",
+    "quantities must match",
+  ],
   ["a: Invalid value: -1: must be positive", "a: Invalid value: -1: must be positive"],
 ])("a refusal has the server's explanation, without quoted objects (%#)", (serverMessage, shown) => {
   const error = new errors.ApiError({ ...request, resource: "pods", serverMessage });

@@ -55,7 +55,7 @@ function explanationOf({ serverMessage = "", causes = [] }: ApiErrorDetails): st
   return withoutQuotedObjects(text)
     .replaceAll(/, got &[^]*?(?=\n {2}\.|$)/g, "")
     .replace(
-      /^[\w.]* "[^"]*" is (?:invalid|forbidden): |^failed to create typed patch object \([^)]*\): /,
+      /^[\w.]* "[^"]*" is (?:invalid|forbidden): |^failed to create typed patch object \([^)]*\): |^failed to convert new object .*? unstructured object to \S+ Kind=\w+: /,
       "",
     );
 }

@@ -136,6 +136,14 @@ function summaryOf({ objects, changes, unknown, crds, permissions }: Plan): stri
   return `${parts.filter(Boolean).join("; ")}.`;
 }
 
+/** One line for each resource. */
+function showPermissions(permissions: readonly string[]): string[] {
+  const pairs = permissions.map((permission) => permission.split(" on "));
+  return groups(pairs, ([, resource]) => resource).map(
+    (group) => `    ${group.map(([verb]) => verb).join(", ")} on ${group[0][1]}`,
+  );
+}
+
 /** A plan for people: a summary, and then each distinct diff once. */
 export function formatPlan(plan: Plan, stream: NodeJS.WriteStream): string {
   const paint: Paint = (style, text) => styleText(style, text, { stream });
@@ -150,7 +158,7 @@ export function formatPlan(plan: Plan, stream: NodeJS.WriteStream): string {
   ]);
   const permissions =
     plan.permissions.length > 0
-      ? ["", `${paint("cyan", "+ The manifests grant")} ${plan.permissions.join(", ")}`]
+      ? ["", paint("cyan", "+ The manifests grant"), ...showPermissions(plan.permissions)]
       : [];
   const unknown = groups(plan.unknown, (each) => [each.kind, nameless(each.message, [each])]).flatMap(
     (group) => {

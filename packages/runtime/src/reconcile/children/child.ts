@@ -34,8 +34,13 @@ class ImmutableFieldError extends TerminalError {
   override readonly name: string = "ImmutableFieldError";
 
   constructor({ kind, ref }: WantedChild, fields: readonly string[], cause: unknown) {
+    // "recreate" stops all of a StatefulSet's pods at once, which a new claim template does not call for.
+    const remedy =
+      kind.kind === "StatefulSet"
+        ? '{ onImmutable: "orphan" }, which keeps its pods, or "recreate", which deletes them'
+        : '{ onImmutable: "recreate" }';
     super(
-      `${kind.kind} ${keyOf(ref)} cannot be changed in ${[...new Set(fields)].join(", ")}. Undo that change, or let it be made again with { onImmutable: "recreate" }`,
+      `${kind.kind} ${keyOf(ref)} cannot be changed in ${[...new Set(fields)].join(", ")}. Undo that change, or let it be made again with ${remedy}`,
       { reason: "ImmutableField", cause },
     );
   }
