@@ -1,4 +1,13 @@
-import { ConfigMap, defineController, requeueAfter, Secret, TerminalError } from "@keelson/operator";
+import {
+  ConfigMap,
+  defineController,
+  defineMutatingWebhook,
+  defineValidatingWebhook,
+  deny,
+  requeueAfter,
+  Secret,
+  TerminalError,
+} from "@keelson/operator";
 import {
   explore,
   exploreEdits,
@@ -171,6 +180,51 @@ describe("generated edits", () => {
     expect(report.failures).toMatchObject([
       { cause: "soundness", message: expect.stringMatching(/^The operator d(id|oes) not/) },
     ]);
+  });
+
+  test("a sample that the operator turns down is an error, since every edit would pass", async () => {
+    const refuser = defineController({
+      for: Greeting,
+      reconcile: () => Promise.reject(new TerminalError("No")),
+    });
+    const report = exploreEdits({ ...toGrace, operator: { name: "refuser", controllers: [refuser] } });
+    await expect(report).rejects.toThrow(/turns the sample down/);
+  });
+
+  test("webhooks may default, deny and protect, but one that throws is unsound", async () => {
+    const webhooks = [
+      defineMutatingWebhook({
+        name: "default.example.com",
+        for: Greeting,
+        operations: ["CREATE"],
+        mutate: ({ spec }) => void Object.assign(spec as object, { salutationFrom: "usual" }),
+      }),
+      defineValidatingWebhook({
+        name: "check.example.com",
+        for: Greeting,
+        validate(greeting) {
+          if (nameOf(greeting) === "Crash") throw new TypeError("A bug");
+          return nameOf(greeting) === "Nobody" ? deny("Nobody is not here") : undefined;
+        },
+      }),
+      defineValidatingWebhook({
+        name: "protect.example.com",
+        for: Greeting,
+        operations: ["DELETE"],
+        validate: (greeting) => (nameOf(greeting) === "Grace" ? deny("Grace stays") : undefined),
+      }),
+    ];
+    const report = await exploreEdits({
+      ...toGrace,
+      operator: { ...operator, name: "admitting", webhooks },
+      values: { "spec.name": ["Grace", "Nobody", "Crash"] },
+    });
+    expect(report, formatEditReport(report)).toMatchObject({
+      failures: [
+        { cause: "soundness", message: expect.stringMatching(/A bug/), replay: { after: { name: "Crash" } } },
+      ],
+      explored: expect.arrayContaining(['spec.name: "Ada" -> "Grace"']),
+    });
   });
 
   test("says what is wrong with its options", async () => {

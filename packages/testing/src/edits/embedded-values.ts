@@ -7,75 +7,99 @@ import {
   resourceRequirementsSchema,
   tolerationSchema,
 } from "@keelson/crd";
+import { fits } from "./fits.ts";
 
 const zone = { key: "topology.kubernetes.io/zone", operator: "In", values: ["east"] };
 const apart = { topologyKey: "kubernetes.io/hostname", labelSelector: { matchLabels: { tier: "web" } } };
 
-/** These schemas allow much that a Pod may not have, so values are whole ones that Kubernetes accepts. */
-const SAMPLES: readonly (readonly [{ structure: JSONSchemaProps }, readonly object[]])[] = [
+/**
+ * These schemas allow much that a Pod may not have, so values are whole ones that Kubernetes accepts.
+ * Each comes with the fields by which a type is known.
+ */
+const SAMPLES: readonly (readonly [{ structure: JSONSchemaProps }, readonly string[], readonly object[]])[] =
   [
-    resourceRequirementsSchema,
     [
-      { requests: { cpu: "100m" } },
-      { requests: { cpu: "250m", memory: "64Mi" }, limits: { memory: "128Mi" } },
-      { limits: { cpu: 1 } },
-      {},
+      resourceRequirementsSchema,
+      ["limits", "requests"],
+      [
+        { requests: { cpu: "100m" } },
+        { requests: { cpu: "250m", memory: "64Mi" }, limits: { memory: "128Mi" } },
+        { limits: { cpu: 1 } },
+        {},
+      ],
     ],
-  ],
-  [
-    affinitySchema,
     [
-      {
-        nodeAffinity: {
-          requiredDuringSchedulingIgnoredDuringExecution: {
-            nodeSelectorTerms: [{ matchExpressions: [zone] }],
+      affinitySchema,
+      ["nodeAffinity", "podAntiAffinity"],
+      [
+        {
+          nodeAffinity: {
+            requiredDuringSchedulingIgnoredDuringExecution: {
+              nodeSelectorTerms: [{ matchExpressions: [zone] }],
+            },
           },
         },
-      },
-      { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [apart] } },
-      {},
+        { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [apart] } },
+        {},
+      ],
     ],
-  ],
-  [
-    tolerationSchema,
     [
-      { key: "dedicated", operator: "Equal", value: "batch", effect: "NoSchedule" },
-      { key: "spot", operator: "Exists", effect: "NoExecute", tolerationSeconds: 60 },
-      { operator: "Exists" },
+      tolerationSchema,
+      ["key", "operator", "effect"],
+      [
+        { key: "dedicated", operator: "Equal", value: "batch", effect: "NoSchedule" },
+        { key: "spot", operator: "Exists", effect: "NoExecute", tolerationSeconds: 60 },
+        { operator: "Exists" },
+      ],
     ],
-  ],
-  [
-    envVarSchema,
     [
-      { name: "MODE", value: "fast" },
-      { name: "POD_NAME", valueFrom: { fieldRef: { fieldPath: "metadata.name" } } },
-      { name: "EMPTY" },
+      envVarSchema,
+      ["name", "value", "valueFrom"],
+      [
+        { name: "MODE", value: "fast" },
+        { name: "POD_NAME", valueFrom: { fieldRef: { fieldPath: "metadata.name" } } },
+        { name: "EMPTY" },
+      ],
     ],
-  ],
-  [
-    labelSelectorSchema,
-    [{ matchLabels: { tier: "web" } }, { matchExpressions: [{ key: "tier", operator: "Exists" }] }, {}],
-  ],
-  [
-    containerSchema,
     [
-      { name: "helper", image: "example.com/helper:1" },
-      {
-        name: "agent",
-        image: "example.com/agent:2",
-        args: ["--quiet"],
-        env: [{ name: "MODE", value: "fast" }],
-      },
-      { name: "relay", image: "example.com/relay:3", ports: [{ containerPort: 15_001 }] },
+      labelSelectorSchema,
+      ["matchLabels", "matchExpressions"],
+      [{ matchLabels: { tier: "web" } }, { matchExpressions: [{ key: "tier", operator: "Exists" }] }, {}],
     ],
-  ],
+    [
+      containerSchema,
+      ["name", "image", "volumeMounts", "securityContext"],
+      [
+        { name: "helper", image: "example.com/helper:1" },
+        {
+          name: "agent",
+          image: "example.com/agent:2",
+          args: ["--quiet"],
+          env: [{ name: "MODE", value: "fast" }],
+        },
+        { name: "relay", image: "example.com/relay:3", ports: [{ containerPort: 15_001 }] },
+      ],
+    ],
+  ];
+
+const POD_TEMPLATES: readonly object[] = [
+  { spec: { containers: [{ name: "app", image: "example.com/app:1" }] } },
+  {
+    metadata: { annotations: { team: "web" } },
+    spec: { nodeSelector: { disk: "ssd" }, containers: [{ name: "app", image: "example.com/app:2" }] },
+  },
 ];
 
-function fieldNames({ properties = {} }: JSONSchemaProps): string {
-  return Object.keys(properties).sort().join();
-}
-
-/** Values for one of Kubernetes' own types, which is known by the names of its fields. */
-export function embeddedValues(schema: JSONSchemaProps): readonly object[] | undefined {
-  return SAMPLES.find(([{ structure }]) => fieldNames(structure) === fieldNames(schema))?.[1];
+/** Values for one of Kubernetes' own types, whether it comes from `embed` or is written out with fewer fields. */
+export function embeddedValues(name: string, schema: JSONSchemaProps): readonly object[] | undefined {
+  const keys = Object.keys(schema.properties ?? {});
+  if (keys.length === 0 && schema["x-kubernetes-preserve-unknown-fields"])
+    return /(\.template|podTemplate(Spec)?)$/i.test(name) ? POD_TEMPLATES : undefined;
+  const [, , samples = []] =
+    SAMPLES.find(
+      ([{ structure }, marks]) =>
+        marks.every((key) => keys.includes(key)) && keys.every((key) => structure.properties?.[key]),
+    ) ?? [];
+  const fitting = samples.filter((sample) => fits(schema, sample));
+  return fitting.length > 1 ? fitting : undefined;
 }

@@ -9,10 +9,12 @@ import {
 } from "@keelson/core";
 import { startTestCluster, type TestCluster } from "../cluster/test-cluster.ts";
 import { abridge } from "../cluster/timeline.ts";
+import { concurrencyOf } from "../explorer/concurrency.ts";
 import { progressPrinter } from "../explorer/explore.ts";
+import { withAcceptance } from "./acceptance.ts";
 import type { ExploreEditsOptions } from "./options.ts";
 import { Oracles } from "./oracles.ts";
-import { editAt, planEdits, type PlannedEdit } from "./plan-edits.ts";
+import { editableFields, editAt, planEdits, type PlannedEdit } from "./plan-edits.ts";
 import { type EditFailure, type EditReport, testFor } from "./report.ts";
 import { type Failing, shrink } from "./shrink.ts";
 import { isWithin } from "./values.ts";
@@ -22,7 +24,7 @@ const TIMELINE_LENGTH = 36;
 interface Plan {
   sample: unknown;
   fields: string[];
-  edits: PlannedEdit[];
+  edits: (cluster: TestCluster) => Promise<PlannedEdit[]>;
 }
 
 function specSchemaOf(kind: Kind | undefined): JSONSchemaProps {
@@ -34,16 +36,24 @@ function specSchemaOf(kind: Kind | undefined): JSONSchemaProps {
   return schema;
 }
 
-async function planOf({ kind, from, only, seed, values, exclude }: ExploreEditsOptions): Promise<Plan> {
+/** Checks the options before any cluster starts. */
+function planOf(options: ExploreEditsOptions): Plan {
+  const { kind, from, only, seed, values, exclude } = options;
   const schema = specSchemaOf(kind);
   if (!isRecord(from) || !isRecord(from.spec ?? {}))
     throw new ConfigurationError('"from" must be a sample object, such as { spec: { ... } }');
   const sample = from.spec ?? {};
-  if (only === undefined) return { sample, ...(await planEdits(schema, sample, { seed, values, exclude })) };
+  if (only === undefined) {
+    const edits: Plan["edits"] = (cluster) =>
+      withAcceptance(cluster, options, (accepts) =>
+        planEdits(schema, sample, { seed, values, exclude, accepts }),
+      );
+    return { sample, fields: editableFields(schema, options), edits };
+  }
   if (!isRecord(only.before) || !isRecord(only.after))
     throw new ConfigurationError('"only" takes two specs, as a failure\'s "replay" has them');
   const edit = editAt({ name: "spec", put: (spec) => spec }, only.before, only.after);
-  return { sample: only.before, fields: [], edits: [edit] };
+  return { sample: only.before, fields: [], edits: () => Promise.resolve([edit]) };
 }
 
 function failureOf({ edit: { id, before, after }, finding }: Failing): EditFailure {
@@ -52,17 +62,29 @@ function failureOf({ edit: { id, before, after }, finding }: Failing): EditFailu
   return { edit: id, ...finding, timeline, replay, test: testFor(id, replay) };
 }
 
+/** An edit may turn on such a child, though the sample has none. */
+function mayCreateClusterScoped({ controllers }: ExploreEditsOptions["operator"]): boolean {
+  return controllers
+    .flatMap(({ permissions }) => permissions)
+    .some(({ kind, verbs }) => !kind.namespaced && verbs.includes("create"));
+}
+
 async function exploreOn(
   cluster: TestCluster,
   options: ExploreEditsOptions,
-  { sample, fields, edits }: Plan,
+  { sample, fields, ...plan }: Plan,
 ): Promise<Omit<EditReport, "seconds">> {
   const { operator, budget = {}, signal, onProgress = progressPrinter(operator.name) } = options;
   const deadline =
     systemClock.monotonic() + (budget.time === undefined ? Infinity : toMilliseconds(budget.time));
   const oracles = new Oracles(cluster, options);
-  const { refusal, wroteClusterScoped } = await oracles.create(sample);
+  const { refusal, stages, wroteClusterScoped } = await oracles.create(sample);
   if (refusal !== undefined) throw new ConfigurationError(`The server refuses the sample: ${refusal}`);
+  // Every edit of such a sample would be excused.
+  if (stages[0]?.declined && !options.only)
+    throw new ConfigurationError(
+      `The operator turns the sample down (${stages[0].trouble}): give one that works as "from"`,
+    );
 
   const failures = new Map<string, EditFailure>();
   const failed = new Set<string>();
@@ -74,14 +96,16 @@ async function exploreOn(
   if (finding)
     failures.set("", failureOf({ edit: { field: "", id: "none", before: sample, after: sample }, finding }));
 
-  const total = finding ? 0 : Math.min(edits.length, budget.runs ?? Infinity);
+  const edits = finding ? [] : await plan.edits(cluster);
+  const total = Math.min(edits.length, budget.runs ?? Infinity);
   const hasTime = (): boolean => systemClock.monotonic() < deadline && !signal?.aborted;
   const hasRoom = (): boolean => failed.size < (budget.failures ?? Infinity);
   const explore = async (edit: PlannedEdit): Promise<unknown> => {
     const { id, field } = edit;
     if (failed.has(field)) return notExplored.push({ edit: id, why: "its field has failed already" });
     const verdict = await oracles.judge(edit);
-    if (verdict.type === "skipped") return notExplored.push({ edit: id, why: verdict.why });
+    if (verdict.type === "refused")
+      return notExplored.push({ edit: id, why: "the server refuses it", refusal: verdict.refusal });
     explored.push(id);
     effects.set(field, verdict.type === "failed" || verdict.hasEffect || effects.get(field) === true);
     if (verdict.type === "passed" || failed.has(field) || !hasRoom()) return undefined;
@@ -102,20 +126,20 @@ async function exploreOn(
       onProgress({ done: ++done, total, failures: failed.size });
     }
   };
-  const isShared = options.outside ?? options.services ?? operator.webhooks;
-  const concurrency =
-    options.concurrency ?? (isShared || options.allNamespaces || wroteClusterScoped ? 1 : 4);
+  const concurrency = concurrencyOf(options, wroteClusterScoped || mayCreateClusterScoped(operator));
   // Every run must have ended before the cluster may stop.
   const results = await Promise.allSettled(Array.from({ length: concurrency }, work));
   for (const result of results) if (result.status === "rejected") throw result.reason;
   signal?.throwIfAborted();
   const effectsIn = (field: string): boolean[] =>
     [...effects].flatMap(([name, hasEffect]) => (isWithin(name, field) ? [hasEffect] : []));
-  const why = finding ? "the sample failed" : "over budget";
   return {
     failures: [...failures.values()],
     explored,
-    notExplored: [...notExplored, ...edits.slice(started).map(({ id }) => ({ edit: id, why }))],
+    notExplored: [
+      ...notExplored,
+      ...edits.slice(started).map(({ id }) => ({ edit: id, why: "over budget" })),
+    ],
     covered: fields.filter((field) => effectsIn(field).length > 0),
     notCovered: fields.filter((field) => effectsIn(field).length === 0),
     noEffect: fields.filter((field) => effectsIn(field).length > 0 && !effectsIn(field).includes(true)),
@@ -133,7 +157,7 @@ export async function exploreEdits<K extends Kind>(options: ExploreEditsOptions<
   const { operator, concurrency = 1, signal } = options;
   if (!Number.isInteger(concurrency) || concurrency < 1)
     throw new ConfigurationError('"concurrency" must be a whole number from 1');
-  const plan = await planOf(untyped);
+  const plan = planOf(untyped);
   const since = systemClock.monotonic();
   const cluster = options.cluster ?? (await startTestCluster({ operators: [operator], signal }));
   try {

@@ -5,7 +5,7 @@ import type { ExploreOptions } from "../explorer/options.ts";
 /** A field is named by its path, such as `spec.route.host`. `spec.ports[]` stands for a list's items. */
 export interface ExploreEditsOptions<K extends Kind = Kind> extends Omit<
   ExploreOptions,
-  "steps" | "invariants" | "seed" | "budget" | "only"
+  "steps" | "invariants" | "seed" | "budget" | "only" | "skip" | "pairs"
 > {
   /** One from `defineResource`, whose schema gives the edits. */
   kind: K;

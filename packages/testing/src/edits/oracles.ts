@@ -10,7 +10,7 @@ export type Finding = Pick<EditFailure, "cause" | "message" | "differences" | "t
 export type Verdict =
   | { type: "failed"; finding: Finding }
   | { type: "passed"; hasEffect: boolean }
-  | { type: "skipped"; why: string };
+  | { type: "refused"; refusal: string | undefined };
 
 function differing(expected: EndState, actual: EndState): Difference[] {
   return new Reference(expected, expected).compare(actual);
@@ -70,14 +70,15 @@ export class Oracles {
   }
 
   async judge({ before, after }: Edit): Promise<Verdict> {
-    const [fresh] = (await this.create(after)).stages;
-    if (!fresh) return { type: "skipped", why: "the server refuses it" };
+    const created = await this.create(after);
+    const [fresh] = created.stages;
+    if (!fresh) return { type: "refused", refusal: created.refusal };
     const alone = await this.judgeSpec(after);
     if (alone) return { type: "failed", finding: alone };
-    const { stages } = await play(this.#cluster, this.#options, [before, after, before]);
+    const { stages, refusal } = await play(this.#cluster, this.#options, [before, after, before]);
     const [start, edited, undone] = stages;
     if (start?.unsound) return { type: "failed", finding: finding("soundness", start.unsound, start) };
-    if (!start || !edited) return { type: "skipped", why: "the server refuses it" };
+    if (!start || !edited) return { type: "refused", refusal };
     const found =
       (await this.#judgeEdited(before, after, { start, edited, fresh })) ??
       (undone && (await this.#judgeUndone(before, after, { start, edited, undone })));

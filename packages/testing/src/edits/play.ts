@@ -5,11 +5,13 @@ import {
   isReconcileError,
   type KubeObject,
   messageOf,
+  systemClock,
 } from "@keelson/core";
+import { diff } from "@keelson/patch";
 import type { Observation } from "@keelson/runtime";
 import type { Session } from "../cluster/session.ts";
 import type { TestCluster } from "../cluster/test-cluster.ts";
-import { NotSettledError } from "../cluster/wait.ts";
+import { NotSettledError, waitUntil } from "../cluster/wait.ts";
 import { captureEndState, type EndState } from "../explorer/end-state.ts";
 import { FaultInjector } from "../explorer/fault-injector.ts";
 import { removeClusterScoped } from "../explorer/run.ts";
@@ -22,7 +24,7 @@ export interface Stage {
   trouble?: string | undefined;
   /** The operator has turned the spec down: with a `TerminalError`, or because a child's field is immutable. */
   declined?: "terminal" | "immutable" | undefined;
-  /** A panic, a refused child, or that it does not settle. */
+  /** A panic, a webhook that fails, a refused child, or that it does not settle. */
   unsound: string | undefined;
   timeline: readonly string[];
 }
@@ -30,7 +32,7 @@ export interface Stage {
 export interface Played {
   /** Before the object is created. */
   empty: EndState;
-  /** One for each spec, up to the first that is refused or does not settle. */
+  /** One for each spec, up to the first that is refused or unsound. */
   stages: Stage[];
   refusal?: string;
   deleted?: Stage;
@@ -38,6 +40,8 @@ export interface Played {
   ensured: Set<string>;
   wroteClusterScoped: boolean;
 }
+
+const TRUST_TIME = 10_000;
 
 /** A failed `fetch` is a `TypeError` too, but has a cause. */
 function isPanic(error: unknown): error is Error {
@@ -64,6 +68,21 @@ function classify(errors: readonly unknown[]): Pick<Stage, "declined" | "unsound
   return { declined, unsound: undefined };
 }
 
+/** The sample, with this spec and in this namespace. */
+export function objectWith(
+  spec: unknown,
+  { kind, from }: ExploreEditsOptions,
+  namespace: string,
+): KubeObject & { spec: unknown; metadata: { name: string; namespace: string | undefined } } {
+  const sample = from as KubeObject;
+  const name = sample.metadata?.name ?? "sample";
+  return {
+    ...sample,
+    metadata: { ...sample.metadata, name, namespace: kind.namespaced ? namespace : undefined },
+    spec,
+  };
+}
+
 /** One object, taken through several specs in a namespace of its own. */
 class Playthrough {
   readonly #session: Session;
@@ -71,45 +90,55 @@ class Playthrough {
   readonly #ref: { name: string; namespace: string | undefined };
   /** By controller and key: what its last reconcile threw. */
   readonly #errors = new Map<string, unknown>();
+  #webhookFailure: string | undefined;
   isSettled = true;
 
   constructor(session: Session, options: ExploreEditsOptions) {
-    const { kind, from } = options;
     this.#session = session;
     this.#options = options;
-    this.#ref = {
-      name: (from as KubeObject).metadata?.name ?? "sample",
-      namespace: kind.namespaced ? session.context.namespace : undefined,
-    };
+    const { name, namespace } = objectWith({}, options, session.context.namespace).metadata;
+    this.#ref = { name, namespace };
     session.observer = (seen) => this.#observe(seen);
   }
 
-  /** Resolves to why the server refused the spec, if it did. */
-  async write(spec: unknown, isNew: boolean): Promise<string | undefined> {
-    const { client } = this.#session.context;
-    const { kind, from } = this.#options;
-    const object = {
-      ...(from as KubeObject),
-      metadata: { ...(from as KubeObject).metadata, ...this.#ref },
-      spec,
-    };
-    try {
-      if (isNew) await client.create(kind, object, { strict: true });
-      else
-        await client.patch(kind, this.#ref, {
-          type: "json",
-          body: [{ op: "add", path: "/spec", value: spec }],
-        });
-      return undefined;
-    } catch (error) {
-      if (isRefusal(error) || isApiError(error, 403)) return messageOf(error);
-      throw error;
-    }
+  /** Creates the object or, given its last spec, edits it. Resolves to why the server refused, if it did. */
+  write(spec: unknown, last: unknown): Promise<string | undefined> {
+    const { client, namespace } = this.#session.context;
+    const { kind } = this.#options;
+    // Like `kubectl apply`, an edit spares what a webhook or the operator has put in other fields.
+    return this.#refusalOf(() =>
+      last === undefined
+        ? client.create(kind, objectWith(spec, this.#options, namespace), { strict: true })
+        : client.patch(kind, this.#ref, { type: "json", body: diff({ spec: last }, { spec }) }),
+    );
   }
 
-  async delete(): Promise<void> {
-    await this.#session.context.client.delete(this.#options.kind, this.#ref);
+  /** Resolves to false if a webhook protects the object. */
+  async delete(): Promise<boolean> {
+    const refusal = await this.#refusalOf(() =>
+      this.#session.context.client.delete(this.#options.kind, this.#ref),
+    );
     this.#errors.clear();
+    return refusal === undefined;
+  }
+
+  async #refusalOf(send: () => Promise<unknown>): Promise<string | undefined> {
+    // The server learns of a webhook's certificate a moment after the operator has stored it.
+    const isHeard = (): Promise<boolean> =>
+      send().then(
+        () => true,
+        (error: unknown) => (/x509: certificate/.test(messageOf(error)) ? false : Promise.reject(error)),
+      );
+    try {
+      await waitUntil(isHeard, systemClock.monotonic() + TRUST_TIME, "The server does not trust the webhook");
+    } catch (error) {
+      if (isApiError(error, 500) && /(admission|conversion) webhook/.test(messageOf(error)))
+        this.#webhookFailure = messageOf(error);
+      else if (isRefusal(error) || isApiError(error, 403) || /denied the request/.test(messageOf(error)))
+        return messageOf(error);
+      else throw error;
+    }
+    return undefined;
   }
 
   async settle(): Promise<Stage> {
@@ -133,7 +162,7 @@ class Playthrough {
       state: captureEndState(objects, outside, session.context.namespace),
       trouble: ready?.status === "False" ? ready.reason : failure,
       declined,
-      unsound: unsettled ?? unsound,
+      unsound: this.#webhookFailure ?? unsettled ?? unsound,
       timeline: [...session.timeline.lines],
     };
   }
@@ -172,16 +201,17 @@ export async function play(
     const empty = options.before || options.outside ? (await run.settle()).state : new Map();
     const played: Omit<Played, "wroteClusterScoped"> = { empty, stages: [], ensured: new Set() };
     for (const [index, spec] of specs.entries()) {
-      played.refusal = await run.write(spec, index === 0);
+      played.refusal = await run.write(spec, specs[index - 1]);
       if (played.refusal !== undefined) break;
-      played.stages.push(await run.settle());
-      if (!run.isSettled) break;
+      const stage = await run.settle();
+      played.stages.push(stage);
+      if (stage.unsound) break;
     }
     if (played.stages.length > 0) {
       if (end === "find ensured children" && run.isSettled) played.ensured = await run.findEnsured();
       // Always, since a cluster has only so many addresses for Services.
-      await run.delete();
-      if (end === "watch the deletion" && run.isSettled) played.deleted = await run.settle();
+      const isDeleted = await run.delete();
+      if (end === "watch the deletion" && isDeleted && run.isSettled) played.deleted = await run.settle();
     }
     return { ...played, wroteClusterScoped: session.wroteClusterScoped };
   } catch (error) {

@@ -21,7 +21,8 @@ export interface EditReport {
   failures: EditFailure[];
   /** The edits that were made. */
   explored: string[];
-  notExplored: { edit: string; why: string }[];
+  /** `refusal` is the server's message, for an edit that it refused. */
+  notExplored: { edit: string; why: string; refusal?: string | undefined }[];
   /** The fields that at least one edit changed. */
   covered: string[];
   /** The other fields, but for the excluded ones. */
@@ -35,6 +36,7 @@ export interface EditReport {
 
 const MOST_DIFFERENCES = 10;
 const MOST_FAILURES = 5;
+const MOST_REFUSALS = 10;
 
 export function testFor(edit: string, { before, after }: EditFailure["replay"]): string {
   return [
@@ -42,7 +44,7 @@ export function testFor(edit: string, { before, after }: EditFailure["replay"]):
     `  const before = ${JSON.stringify(before)};`,
     `  const after = ${JSON.stringify(after)};`,
     "  const report = await exploreEdits({ ...options, only: { before, after } });",
-    "  assert.deepEqual(report.failures, [], formatEditReport(report));",
+    "  if (report.failures.length > 0) throw new Error(formatEditReport(report));",
     "});",
   ].join("\n");
 }
@@ -61,6 +63,10 @@ function formatFailure({ edit, cause, message, differences, timeline, test }: Ed
 export function formatEditReport(report: EditReport): string {
   const { failures, explored, notExplored, covered, notCovered, noEffect, seconds } = report;
   const lists = { Covered: covered, "Not covered": notCovered, "No effect": noEffect };
+  const refusals = notCovered.flatMap((field) => {
+    const refused = notExplored.find(({ edit, refusal }) => refusal && edit.startsWith(`${field}: `));
+    return refused ? `Refused ${refused.edit}\n  ${refused.refusal}` : [];
+  });
   const summary = [
     `${explored.length} edits explored in ${seconds.toFixed(1)} s; ${failures.length} failed`,
     ...Object.entries(lists).flatMap(([title, fields]) =>
@@ -69,6 +75,7 @@ export function formatEditReport(report: EditReport): string {
     ...[...Map.groupBy(notExplored, ({ why }) => why)].map(
       ([why, same]) => `Not explored: ${same.length} (${why})`,
     ),
+    ...refusals.slice(0, MOST_REFUSALS),
   ];
   return [...failures.slice(0, MOST_FAILURES).map(formatFailure), summary.join("\n")].join("\n\n");
 }

@@ -1,6 +1,7 @@
 import { isRecord, type JSONSchemaProps } from "@keelson/core";
 import * as fc from "fast-check";
 import { embeddedValues } from "./embedded-values.ts";
+import { flattened } from "./fits.ts";
 import type { ExploreEditsOptions } from "./options.ts";
 
 export type Choices = Pick<ExploreEditsOptions, "values" | "exclude">;
@@ -15,6 +16,7 @@ export interface Field {
 const WIDEST_BOUND = 65_535;
 const LONGEST_TEXT = 1024;
 const LONGEST_LIST = 16;
+const PORT = /(\.p|P)orts?(\[])?$/;
 
 const word = (): fc.Arbitrary<string> =>
   fc.string({ unit: fc.constantFrom(..."abcdefgh".split("")), minLength: 3, maxLength: 6 });
@@ -40,6 +42,12 @@ const TEXTS: readonly (readonly [RegExp, () => fc.Arbitrary<string>])[] = [
   [/(duration|timeout|interval)$/i, () => digit().map((minutes) => `${minutes}m`)],
 ];
 
+/** The items of `spec.hosts` are each a host. */
+function textsFor(hint: string): fc.Arbitrary<string> | undefined {
+  const singular = hint.replace(/s?(\[]|\.\*)$/, "");
+  return TEXTS.find(([ending]) => ending.test(singular))?.[1]();
+}
+
 export function isWithin(name: string, field: string): boolean {
   return name === field || name.startsWith(`${field}.`) || name.startsWith(`${field}[`);
 }
@@ -52,25 +60,30 @@ export function propertiesOf({ name, schema }: Field): (Field & { key: string })
   return Object.entries(schema.properties ?? {}).map(([key, each]) => ({
     key,
     name: `${name}.${key}`,
-    schema: each,
+    schema: flattened(each),
   }));
 }
 
 /** What a list or a map holds. */
 export function memberOf({ name, schema: { items, additionalProperties } }: Field): Field | undefined {
-  if (isRecord(items)) return { name: `${name}[]`, schema: items };
-  return isRecord(additionalProperties) ? { name: `${name}.*`, schema: additionalProperties } : undefined;
+  if (isRecord(items)) return { name: `${name}[]`, schema: flattened(items) };
+  return isRecord(additionalProperties)
+    ? { name: `${name}.*`, schema: flattened(additionalProperties) }
+    : undefined;
 }
 
 /** A structural schema has a union's shape, and beside it what each alternative demands. */
 function narrow(shape: JSONSchemaProps, checks: JSONSchemaProps): JSONSchemaProps {
   const { anyOf: _anyOf, oneOf: _oneOf, ...rest } = shape;
-  const schema = { ...rest, ...checks };
+  const schema = { ...rest, ...flattened(checks) };
+  // The checks name no types, so those of a list's items add to the shape.
+  if (isRecord(shape.items) && isRecord(checks.items)) schema.items = narrow(shape.items, checks.items);
   if (!shape.properties) return schema;
   const required = [...(shape.required ?? []), ...(checks.required ?? [])];
   const branches = shape.oneOf ?? shape.anyOf ?? [];
   const isOfAnother = (key: string): boolean =>
-    !required.includes(key) && branches.some((branch) => branch.required?.includes(key));
+    !required.includes(key) &&
+    [...branches, ...(checks.not?.anyOf ?? [])].some((branch) => branch.required?.includes(key));
   const properties = Object.entries(shape.properties)
     .filter(([key]) => !isOfAnother(key))
     .map(([key, each]) => [key, checks.properties?.[key] ? narrow(each, checks.properties[key]) : each]);
@@ -81,9 +94,11 @@ function narrow(shape: JSONSchemaProps, checks: JSONSchemaProps): JSONSchemaProp
 export function alternativesOf({ name, schema }: Field): Field[] {
   if (schema["x-kubernetes-int-or-string"] && !schema.type && !schema.enum) {
     const { anyOf: _anyOf, ...rest } = schema;
+    // The string is a port's name, a quantity or else a share.
+    const share = PORT.test(name) || textsFor(name) ? {} : { pattern: "^[1-9]0%$" };
     return [
       { name, schema: { ...rest, type: "integer" } },
-      { name, schema: { pattern: "^[1-9]0%$", ...rest, type: "string" } },
+      { name, schema: { ...share, ...rest, type: "string" } },
     ];
   }
   return (schema.oneOf ?? schema.anyOf ?? []).map((checks) => ({ name, schema: narrow(schema, checks) }));
@@ -92,7 +107,9 @@ export function alternativesOf({ name, schema }: Field): Field[] {
 /** All the values of a field that has few, or whose values were chosen by somebody. */
 export function listedValues({ name, schema }: Field, { values }: Choices): readonly unknown[] | undefined {
   return (
-    values?.[name] ?? schema.enum ?? (schema.type === "boolean" ? [false, true] : embeddedValues(schema))
+    values?.[name] ??
+    schema.enum ??
+    (schema.type === "boolean" ? [false, true] : embeddedValues(name, schema))
   );
 }
 
@@ -107,23 +124,34 @@ function numbers({ name, schema }: Field): fc.Arbitrary<number> {
   const step = schema.multipleOf ?? (schema.type === "integer" ? 1 : Math.min(0.5, (max - min) / 8) || 1);
   const [least, most] = [Math.ceil(min / step), Math.floor(max / step)];
   // A rule often wants a field called max to be above its min.
-  const usual = /ports?(\[])?$/i.test(name) ? 8000 : /\.max\w*$/.test(name) ? 10 : 1;
+  const usual = PORT.test(name) ? 8000 : /\.max\w*$/.test(name) ? 10 : 1;
   const start = Math.max(least, Math.min(Math.ceil(usual / step), most - 8));
   return fc.integer({ min: 0, max: Math.max(0, Math.min(8, most - start)) }).map((n) => (start + n) * step);
 }
 
 function texts({ name, schema }: Field): fc.Arbitrary<string> {
   const { format = "", pattern, minLength = 0, maxLength = Infinity } = schema;
-  const byFormat = TEXTS.find(([hint]) => hint.test(format));
-  if (pattern && !byFormat) {
-    try {
-      return fc.stringMatching(new RegExp(pattern), { size: "xsmall" });
-    } catch {
-      // Go's patterns are not all JavaScript's. The server will judge a plain word.
-    }
+  const plain = (textsFor(format) ?? textsFor(name) ?? word()).map((each) =>
+    each.padEnd(minLength, "a").slice(0, maxLength),
+  );
+  if (!pattern) return plain;
+  try {
+    const expression = new RegExp(pattern, /\\p\{/i.test(pattern) ? "u" : "");
+    // What merely matches the pattern of a name or a quantity is seldom one that anybody would write.
+    return fc
+      .tuple(plain, fc.stringMatching(expression, { size: "xsmall" }))
+      .map(([usual, matching]) => (expression.test(usual) ? usual : matching));
+  } catch {
+    // Go's patterns are not all JavaScript's. The server will judge a plain word.
+    return plain;
   }
-  const text = (byFormat ?? TEXTS.find(([hint]) => hint.test(name)))?.[1] ?? word;
-  return text().map((each) => each.padEnd(minLength, "a").slice(0, maxLength));
+}
+
+/** What two items of a list should not share: its keys, or else a name, as with variables and containers. */
+export function identityIn({ schema }: Field, item: unknown): string {
+  if (!isRecord(item)) return JSON.stringify(item);
+  const keys = schema["x-kubernetes-list-map-keys"] ?? ("name" in item ? ["name"] : Object.keys(item).sort());
+  return JSON.stringify(keys.map((key) => [key, item[key]]));
 }
 
 /** Lists and maps of `length` members, or fewer where two came out alike. */
@@ -132,13 +160,13 @@ export function collections(field: Field, choices: Choices, length: number): fc.
   const members = member ? ordinaryValues(member, choices) : word();
   if (field.schema.type !== "array")
     return fc.dictionary(word(), members, { minKeys: length, maxKeys: length });
-  const keys = field.schema["x-kubernetes-list-map-keys"];
-  const identity = (item: unknown): string =>
-    JSON.stringify(keys && isRecord(item) ? keys.map((key) => item[key]) : item);
   // Spare members make up for those that are alike. `uniqueArray` would search for ever among too few values.
+  const drawn = length > 1 ? length * 4 : length;
   return fc
-    .array(members, { minLength: length * 4, maxLength: length * 4 })
-    .map((items) => [...new Map(items.map((item) => [identity(item), item])).values()].slice(0, length));
+    .array(members, { minLength: drawn, maxLength: drawn })
+    .map((items) =>
+      [...new Map(items.map((item) => [identityIn(field, item), item])).values()].slice(0, length),
+    );
 }
 
 /** Values that a user might write. An object has only its required fields. */
@@ -161,7 +189,9 @@ export function boundaryValues(field: Field, choices: Choices): fc.Arbitrary<unk
   const { schema } = field;
   if (schema.type === "integer" || schema.type === "number") {
     const { min, max } = rangeOf(schema);
-    return [min < -WIDEST_BOUND ? -1 : min, 0, max]
+    const { multipleOf: step } = schema;
+    const least = min < -WIDEST_BOUND ? -(step ?? 1) : min;
+    return (step ? [Math.ceil(least / step) * step, 0, Math.floor(max / step) * step] : [least, 0, max])
       .filter((value) => min <= value && value <= max && Math.abs(value) <= WIDEST_BOUND)
       .map((value) => fc.constant(value));
   }

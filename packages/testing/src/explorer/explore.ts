@@ -2,6 +2,7 @@ import { ConfigurationError, systemClock, toMilliseconds } from "@keelson/core";
 import { startTestCluster, type TestCluster } from "../cluster/test-cluster.ts";
 import { abridge } from "../cluster/timeline.ts";
 import { Baseline, type Verdict } from "./baseline.ts";
+import { concurrencyOf } from "./concurrency.ts";
 import type { ExploreOptions } from "./options.ts";
 import { type Faults, idOf, parseFaults, planPairs, planPerturbations, shuffle } from "./perturbation.ts";
 import type { Report } from "./report.ts";
@@ -63,10 +64,7 @@ async function exploreOn(cluster: TestCluster, options: ExploreOptions): Promise
   };
   const queue = choose(options, baseline).filter(isWanted);
   const pairs = { seed, count: options.only === undefined ? (options.pairs ?? USUAL_PAIRS) : 0 };
-  const isShared = options.outside ?? options.services ?? operator.webhooks;
-  const concurrency =
-    options.concurrency ??
-    (isShared || options.allNamespaces || clean[0]?.session.wroteClusterScoped ? 1 : 4);
+  const concurrency = concurrencyOf(options, clean[0]?.session.wroteClusterScoped === true);
 
   const { runs: mostRuns = Infinity, failures: mostFailures = Infinity } = budget;
   let started = 0;
