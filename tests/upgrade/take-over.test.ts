@@ -15,6 +15,7 @@ import { stopControlPlane } from "@keelson/control-plane";
 import { type Condition, type KubeObject, type Lease, Pod, type Secret, type Stored } from "@keelson/core";
 import { freePort } from "@keelson/operator/internal";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import overrides from "../../apps/resource-override-operator/package.json" with { type: "json" };
 import { type Postgres, startPostgres } from "../../scripts/demo/postgres.ts";
 import { sql } from "../database/server-access.ts";
 import { useCluster } from "../support/cluster.ts";
@@ -36,7 +37,7 @@ const ROLES = "SELECT rolname, rolcanlogin, rolpassword FROM pg_authid ORDER BY 
 
 const idOf = ({ kind, metadata }: KubeObject) => `${kind} ${metadata?.namespace ?? ""}/${metadata?.name}`;
 
-/** A release may add labels, annotations and fields of status. */
+/** A release may add labels, annotations and fields of status, and report its own version. */
 function expectKept(now: RecordedObject | undefined, { metadata, status, ...content }: RecordedObject) {
   const { metadata: kept, status: reported, ...rest }: Partial<RecordedObject> = now ?? {};
   const id = idOf({ ...content, metadata });
@@ -51,8 +52,9 @@ function expectKept(now: RecordedObject | undefined, { metadata, status, ...cont
   const {
     conditions = [],
     patchStatuses: _timed,
+    version: _release,
     ...fields
-  } = (status ?? {}) as { conditions?: Condition[]; patchStatuses?: unknown };
+  } = (status ?? {}) as { conditions?: Condition[]; patchStatuses?: unknown; version?: string };
   expect(reported ?? {}, id).toMatchObject(fields);
   const states = conditions.map(({ type, status }) => expect.objectContaining({ type, status }));
   expect((reported as { conditions?: unknown } | undefined)?.conditions ?? [], id).toEqual(
@@ -176,12 +178,13 @@ describe.for(recordedCommits())("what %s stored", (commit) => {
     expect(await message("sailor")).toBe("Ahoy, Sailor!");
   });
 
-  test("resource-override-operator admits pods with the old certificate", async () => {
+  test("resource-override-operator admits pods with the old certificate, and reports its version", async () => {
     await upgrades["resource-override-operator"];
     const containers = [{ name: "app", image: "pause", resources: { limits: { memory: "100Mi" } } }];
     const pod = { metadata: { namespace: "overcommitted", name: "probe" }, spec: { containers } };
     const { spec } = await cluster.admin.create(Pod, pod, { dryRun: true });
     expect(spec?.containers[0]?.resources?.requests?.memory).toBe("50Mi");
+    await expect.poll(() => kubectl("get cro cluster -o jsonpath={.status.version}")).toBe(overrides.version);
   });
 
   test("patch-operator enforces an old Patch, and removes its finalizer", async () => {

@@ -1,6 +1,7 @@
 import { defineOperator, type Logger, type PolicyRule, toMilliseconds } from "@keelson/operator";
 import { OpenApiModels } from "@keelson/patch";
 import { z } from "zod";
+import manifest from "../package.json" with { type: "json" };
 import { injection } from "./admission/inject.ts";
 import { moveInjection } from "./admission/move-injection.ts";
 import { defaulting, validating } from "./admission/patch-webhooks.ts";
@@ -54,7 +55,7 @@ const sandbox = new Sandbox();
 
 export const operator = defineOperator({
   name: "patch-operator",
-  version: "0.1.0",
+  version: manifest.version,
   config,
   controllers: [createPatchController((services: { tokenLifetime: number; sandbox: Sandbox }) => services)],
   webhooks: ({ enableWebhooks }) => (enableWebhooks ? [defaulting, validating, injection] : []),
