@@ -8,9 +8,10 @@ import { expect, onTestFinished } from "vitest";
 import { Cluster } from "../../../apps/cluster-operator/src/cluster.ts";
 import { operator } from "../../../apps/cluster-operator/src/operator.ts";
 import { run } from "../../control-plane/observe.ts";
+import { type ExploredApp, faults } from "../exploration.ts";
 
 /** One Cluster is made and deleted. Every run starts a real control plane. */
-export async function clusterScenario(): Promise<ExploreOptions> {
+async function clusterScenario(): Promise<ExploreOptions> {
   const stateDir = await realpath(await mkdtemp(join(tmpdir(), "keelson-explored-")));
   async function reset() {
     for (const name of await readdir(stateDir)) {
@@ -59,3 +60,11 @@ export async function clusterScenario(): Promise<ExploreOptions> {
     outside: { reset, snapshot },
   };
 }
+
+export const clusterApp: ExploredApp = {
+  operator,
+  explorations: {
+    // Runs are costly, so CI's one run goes to the crash that leaves processes of which no status tells.
+    faults: faults(clusterScenario, ['crash-after effect "ensure" #1, step 1']),
+  },
+};

@@ -8,6 +8,7 @@ import { Database, DatabaseClaim, DatabaseClass } from "../../../apps/database-o
 import { secretValue } from "../../../apps/database-operator/src/server.ts";
 import { startPostgres } from "../../../scripts/demo/postgres.ts";
 import { sql } from "../../database/server-access.ts";
+import { type ExploredApp, faults } from "../exploration.ts";
 
 const DATABASES = "SELECT datname AS name, datallowconn FROM pg_database WHERE datname ~ '^test_' ORDER BY 1";
 const ROLES = `SELECT rolname AS name, rolcanlogin, rolpassword IS NOT NULL AS has_password
@@ -17,7 +18,7 @@ const at = ({ namespace }: TestContext, name: string) => ({ namespace, name });
 const namesOf = (rows: Record<string, unknown>[]) => rows.map(({ name }) => String(name));
 
 /** A claim under each reclaim policy is made, one's Secret is renamed, and both are deleted. */
-export async function databaseScenario(): Promise<ExploreOptions> {
+async function databaseScenario(): Promise<ExploreOptions> {
   const postgres = await startPostgres();
   onTestFinished(() => postgres.stop());
   const query = (statement: string) => sql(postgres.url, statement);
@@ -96,3 +97,15 @@ export async function databaseScenario(): Promise<ExploreOptions> {
     },
   };
 }
+
+export const databaseApp: ExploredApp = {
+  operator,
+  explorations: {
+    faults: faults(databaseScenario, [
+      "merge steps 1-2",
+      "merge steps 2-3",
+      "crash-after patch DatabaseClaim/status #1, step 1",
+      "lose-response patch DatabaseClaim/status #1, step 4",
+    ]),
+  },
+};

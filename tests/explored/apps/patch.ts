@@ -1,15 +1,18 @@
 import {
+  type Client,
   ConfigMap,
   getCondition,
+  Namespace,
   Role,
   RoleBinding,
   ServiceAccount,
   SubjectAccessReview,
 } from "@keelson/core";
-import type { ExploreOptions, TestCluster, TestContext } from "@keelson/testing";
+import type { ExploreEditsOptions, ExploreOptions, TestCluster, TestContext } from "@keelson/testing";
 import { expect, vi } from "vitest";
 import { operator } from "../../../apps/patch-operator/src/operator.ts";
 import { Patch } from "../../../apps/patch-operator/src/resource.ts";
+import { edits, type ExploredApp, faults } from "../exploration.ts";
 
 const labels = { trusts: "ca" };
 const at = ({ namespace }: TestContext, name: string) => ({ namespace, name });
@@ -18,48 +21,47 @@ const edit = (t: TestContext, name: string, data: Record<string, string>) =>
 const addTarget = (t: TestContext, name: string) =>
   t.client.create(ConfigMap, { metadata: { ...at(t, name), labels }, data: { own: name } });
 
-function shareCa(t: TestContext) {
-  const configMaps = { apiVersion: "v1", kind: "ConfigMap", namespace: t.namespace };
+function sharingIn(namespace: string) {
+  const configMaps = { apiVersion: "v1", kind: "ConfigMap", namespace };
   const ca = {
     targetObjectRef: { ...configMaps, labelSelector: { matchLabels: labels } },
     sourceObjectRefs: [{ ...configMaps, name: "ca", fieldPath: ".data.ca" }],
     patchTemplate: 'data: {ca: "{{ index . 1 }}"}',
   };
-  return t.client.create(Patch, {
-    metadata: at(t, "share"),
-    spec: { serviceAccountRef: { name: "patcher" }, patches: { ca } },
+  return { serviceAccountRef: { name: "patcher" }, patches: { ca } };
+}
+
+/** Gives the run an account that may patch the ConfigMaps of `namespace`. */
+async function addAccount(admin: Client, t: TestContext, namespace: string) {
+  const account = at(t, "patcher");
+  await admin.create(ServiceAccount, { metadata: account });
+  const metadata = { namespace, name: namespace === t.namespace ? "patcher" : t.namespace };
+  const rules = [{ apiGroups: [""], resources: ["configmaps"], verbs: ["get", "list", "watch", "patch"] }];
+  await admin.create(Role, { metadata, rules });
+  await admin.create(RoleBinding, {
+    metadata,
+    roleRef: { apiGroup: "rbac.authorization.k8s.io", kind: "Role", name: metadata.name },
+    subjects: [{ kind: "ServiceAccount", ...account }],
   });
+  const resourceAttributes = { namespace, resource: "configmaps", verb: "patch" };
+  const review = {
+    metadata: {},
+    spec: { user: `system:serviceaccount:${t.namespace}:patcher`, resourceAttributes },
+  };
+  await vi.waitUntil(async () => (await admin.create(SubjectAccessReview, review)).status?.allowed, 30_000);
 }
 
 /** A value is copied to every labelled ConfigMap, while it changes and targets drift and appear. */
-export function patchScenario({ client: admin }: TestCluster): ExploreOptions {
-  async function addAccount(t: TestContext) {
-    const metadata = at(t, "patcher");
-    await admin.create(ServiceAccount, { metadata });
-    const rules = [{ apiGroups: [""], resources: ["configmaps"], verbs: ["get", "list", "watch", "patch"] }];
-    await admin.create(Role, { metadata, rules });
-    await admin.create(RoleBinding, {
-      metadata,
-      roleRef: { apiGroup: "rbac.authorization.k8s.io", kind: "Role", name: metadata.name },
-      subjects: [{ kind: "ServiceAccount", ...metadata }],
-    });
-    const resourceAttributes = { namespace: t.namespace, resource: "configmaps", verb: "patch" };
-    const review = {
-      metadata: {},
-      spec: { user: `system:serviceaccount:${t.namespace}:patcher`, resourceAttributes },
-    };
-    await vi.waitUntil(async () => (await admin.create(SubjectAccessReview, review)).status?.allowed, 30_000);
-  }
-
+function patchScenario({ client: admin }: TestCluster): ExploreOptions {
   return {
     operator,
     async before(t) {
-      await addAccount(t);
+      await addAccount(admin, t, t.namespace);
       await t.client.create(ConfigMap, { metadata: at(t, "ca"), data: { ca: "first" } });
       await addTarget(t, "web");
     },
     steps: [
-      shareCa,
+      (t) => t.client.create(Patch, { metadata: at(t, "share"), spec: sharingIn(t.namespace) }),
       (t) => edit(t, "ca", { ca: "second" }),
       (t) => edit(t, "web", { ca: "drift" }),
       (t) => addTarget(t, "api"),
@@ -80,3 +82,56 @@ export function patchScenario({ client: admin }: TestCluster): ExploreOptions {
     },
   };
 }
+
+/** A sample cannot name its run's namespace, so the targets have one that lasts, and count as outside state. */
+async function patchSample({ client: admin }: TestCluster): Promise<ExploreEditsOptions<typeof Patch>> {
+  const namespace = "targets";
+  await admin.create(Namespace, { metadata: { name: namespace } });
+  const fixtures = [
+    { metadata: { namespace, name: "ca" }, data: { ca: "first" } },
+    { metadata: { namespace, name: "web", labels }, data: { own: "web" } },
+  ];
+  const entry = "spec.patches.*";
+  return {
+    operator,
+    kind: Patch,
+    from: { spec: sharingIn(namespace) },
+    before: (t) => addAccount(admin, t, namespace),
+    values: {
+      [`${entry}.patchTemplate`]: ["data: {ca: fixed}", "{{", "{{ index . 2 }}", "[1]", "data: {ca: 1}", ""],
+      [`${entry}.targetObjectRef.name`]: ["web", "absent", "a/b", ""],
+      [`${entry}.sourceObjectRefs[].name`]: ["{{ .metadata.name }}", "absent", "{{", ""],
+    },
+    outside: {
+      async reset() {
+        for (const fixture of fixtures) {
+          await admin.delete(ConfigMap, fixture.metadata);
+          await admin.create(ConfigMap, fixture);
+        }
+      },
+      snapshot: async () =>
+        Object.fromEntries(
+          (await admin.list(ConfigMap, { namespace })).items.map(({ metadata, data }) => [
+            metadata.name,
+            data,
+          ]),
+        ),
+    },
+    // A patch is never undone: the key that it added stays when its entry changes or goes.
+    ignore: ({ object, path, expected }) =>
+      object === "outside" && path.endsWith(".ca") && expected === undefined,
+  };
+}
+
+export const patchApp: ExploredApp = {
+  operator,
+  explorations: {
+    faults: faults(patchScenario, [
+      "merge steps 1-2",
+      "merge steps 2-3",
+      "restore step 2",
+      "crash-after patch Patch/status #1, step 1",
+    ]),
+    edits: edits(patchSample),
+  },
+};

@@ -4,6 +4,7 @@ import { expect } from "vitest";
 import { operator } from "../../../apps/resource-override-operator/src/operator.ts";
 import { OVERRIDE_DOMAIN, OVERRIDE_LABEL } from "../../../apps/resource-override-operator/src/opt-in.ts";
 import { ClusterResourceOverride } from "../../../apps/resource-override-operator/src/resource.ts";
+import { edits, type ExploredApp, faults } from "../exploration.ts";
 
 const singleton = { name: "cluster" };
 const registration = { name: OVERRIDE_DOMAIN };
@@ -15,7 +16,7 @@ function configure(memoryRequestToLimitPercent: number): Step {
 }
 
 /** The settings are made, changed, robbed of their webhooks, deleted and made anew. */
-export function overrideScenario({ client: admin }: TestCluster): ExploreOptions {
+function overrideScenario({ client: admin }: TestCluster): ExploreOptions {
   async function requestOfNewPod(namespace: string) {
     const containers = [{ name: "app", image: "pause", resources: { limits: { memory: "100Mi" } } }];
     const pod = { metadata: { namespace, name: "probe" }, spec: { containers } };
@@ -56,3 +57,23 @@ export function overrideScenario({ client: admin }: TestCluster): ExploreOptions
     },
   };
 }
+
+export const overrideApp: ExploredApp = {
+  operator,
+  explorations: {
+    faults: faults(overrideScenario, [
+      "merge steps 2-3",
+      "merge steps 4-5",
+      "restore step 2",
+      "crash-after apply MutatingWebhookConfiguration #1, step 1",
+    ]),
+    edits: edits(() => ({
+      operator,
+      kind: ClusterResourceOverride,
+      from: {
+        metadata: singleton,
+        spec: { podResourceOverride: { spec: { memoryRequestToLimitPercent: 50 } } },
+      },
+    })),
+  },
+};

@@ -1,8 +1,11 @@
 import { ConfigMap, Deployment, getCondition, Job } from "@keelson/core";
 import type { ExploreOptions, Step } from "@keelson/testing";
 import { expect } from "vitest";
+import { HTTPRoute } from "../../../apps/webapp-operator/src/children.ts";
 import { operator } from "../../../apps/webapp-operator/src/operator.ts";
 import { WebApp } from "../../../apps/webapp-operator/src/resource.ts";
+import { crdOf } from "../../webapp/optional-kinds.ts";
+import { edits, type ExploredApp, faults } from "../exploration.ts";
 
 const features = { metrics: { port: 9090 }, route: { host: "shop.test", gateway: { name: "public" } } };
 
@@ -27,7 +30,7 @@ function configure(colour: string): Step {
 }
 
 /** A release goes out, the next one's migration fails while the Deployment is lost, and a third succeeds. */
-export function webappScenario(): ExploreOptions {
+function webappScenario(): ExploreOptions {
   return {
     operator,
     async before(t) {
@@ -74,3 +77,22 @@ function finish(version: number, outcome: "succeed" | "fail"): Step {
     await client.patch(Job, ref, { type: "merge", body: { status } }, { subresource: "status" });
   };
 }
+
+export const webappApp: ExploredApp = {
+  operator,
+  // ServiceMonitor stays uninstalled.
+  crds: [crdOf(HTTPRoute)],
+  explorations: {
+    faults: faults(webappScenario, [
+      // A status that lags must not repeat a migration.
+      "old-view webapps.webapp.keelson.dev, steps 8-8",
+      "crash-after patch WebApp/status #1, step 2",
+      "restore step 2",
+    ]),
+    edits: edits(
+      () => ({ operator, kind: WebApp, from: { spec: { image: "shop:1" } } }),
+      // An image with no tag would have been given another pull policy, which is the server's doing.
+      { before: { image: "shop:1" }, after: { image: "shop", autoscale: { min: 1, max: 2 } } },
+    ),
+  },
+};
