@@ -23,6 +23,6 @@ void test("the test cluster", () =>
   }));
 
 void test("the explorer", async () => {
-  const report = await explore({ cluster, operator, steps: [create] });
-  assert.deepEqual([report.failures, report.explored.length], [[], 5]);
+  const report = await explore({ cluster, operator, steps: [create], pairs: 0 });
+  assert.deepEqual([report.failures, report.explored.length], [[], 7]);
 });

@@ -11,7 +11,8 @@ export interface Point {
 const BRIEF_FAULTS = ["crash-before", "crash-after", "lose-response", "refuse"] as const;
 /** `stay-down` is a `crash-after` with no restart until the next step has been taken. */
 const ACTION_FAULTS = [...BRIEF_FAULTS, "stay-down"] as const;
-const BEFORE_SECOND = new RegExp(` \\+ (?=(?:${BRIEF_FAULTS.join("|")}) )`);
+/** Every id ends in a step's number, and an effect's name may hold a plus. */
+const BETWEEN_FAULTS = /(?<=steps? [\d-]+) \+ /;
 
 /** As the `target` of `webhook-down`. No kind has this name. */
 export const OWN_WEBHOOKS = "own";
@@ -79,7 +80,7 @@ function parseActionFault(id: string): ActionFault | undefined {
 
 /** The opposite of `idOf`. */
 export function parseFaults(id: string, plan: readonly Perturbation[]): Faults | undefined {
-  const [firstId = "", secondId, ...rest] = id.split(BEFORE_SECOND);
+  const [firstId = "", secondId, ...rest] = id.split(BETWEEN_FAULTS);
   const first = plan.find((each) => idOfOne(each) === firstId) ?? parseActionFault(firstId);
   if (!first || rest.length > 0) return undefined;
   if (secondId === undefined) return [first];

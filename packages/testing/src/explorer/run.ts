@@ -14,7 +14,7 @@ type Stop =
   | { type: "not applicable"; why: string };
 
 /** How things stand once a step has settled. */
-export interface Stage {
+interface Stage {
   state: EndState;
   children: string[];
 }
