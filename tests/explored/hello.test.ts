@@ -5,6 +5,7 @@ import {
   defineValidatingWebhook,
   deny,
   requeueAfter,
+  ResourceQuota,
   Secret,
   TerminalError,
 } from "@keelson/operator";
@@ -119,6 +120,7 @@ describe("generated edits", () => {
     expect(report, formatEditReport(report)).toMatchObject({
       failures: [],
       explored: { length: 2 },
+      turnedDown: ["spec.name"],
       notExplored: [{ edit: 'spec.name: "Ada" -> 7', why: "the server refuses it" }],
     });
   });
@@ -158,6 +160,19 @@ describe("generated edits", () => {
     expect(report.failures).toMatchObject([
       { cause: "soundness", message: expect.stringMatching(/refuses/) },
     ]);
+  });
+
+  test("so is a child with a quantity that the server cannot parse", async () => {
+    const sloppy = defineController({
+      for: Greeting,
+      owns: [ResourceQuota],
+      async reconcile(greeting, ctx) {
+        const hard = { "requests.storage": nameOf(greeting) === "Ada" ? "1Gi" : "1GB" };
+        await ctx.apply(ResourceQuota, { metadata: { name: "a" }, spec: { hard } });
+      },
+    });
+    const report = await exploreEdits({ ...toGrace, operator: { name: "sloppy", controllers: [sloppy] } });
+    expect(report.failures, formatEditReport(report)).toMatchObject([{ cause: "soundness" }]);
   });
 
   test("a spec under which the operator never settles is unsound", async () => {

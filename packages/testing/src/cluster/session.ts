@@ -22,7 +22,7 @@ import type { Installation, TestedOperator } from "./installation.ts";
 import { OperatorUnderTest } from "./operator-under-test.ts";
 import { SkippingClock } from "./skipping-clock.ts";
 import { isIncidental, labelOf, Timeline } from "./timeline.ts";
-import { NotSettledError, waitUntil } from "./wait.ts";
+import { NotSettledError, onceTrusted, waitUntil } from "./wait.ts";
 import type { Delivery } from "./watched-client.ts";
 
 /** What a test or an explorer's step works with. */
@@ -315,7 +315,7 @@ export class Session {
     const { name = "" } = ref;
     this.timeline.add(`test: ${labelOf(write)} ${name}`);
     const existed = verb === "apply" && name && !kind.namespaced && (await admin.get(kind, { name }));
-    const result = await sendWrite(admin, write);
+    const result = await onceTrusted(() => sendWrite(admin, write));
     const isCreation = verb === "create" || (verb === "apply" && !existed);
     if (!kind.kind.endsWith("Review"))
       this.noteWrite(kind, isCreation ? (result as Stored).metadata.uid : undefined);

@@ -4,6 +4,7 @@ import {
   containerSchema,
   envVarSchema,
   labelSelectorSchema,
+  quantitySchema,
   resourceRequirementsSchema,
   tolerationSchema,
 } from "@keelson/crd";
@@ -91,7 +92,9 @@ const POD_TEMPLATES: readonly object[] = [
 ];
 
 /** Values for one of Kubernetes' own types, whether it comes from `embed` or is written out with fewer fields. */
-export function embeddedValues(name: string, schema: JSONSchemaProps): readonly object[] | undefined {
+export function embeddedValues(name: string, schema: JSONSchemaProps): readonly unknown[] | undefined {
+  if (schema.pattern === quantitySchema.structure.pattern)
+    return /cpu/i.test(name) ? ["100m", "0.5", 2] : ["1Gi", "2Gi", "512Mi"];
   const keys = Object.keys(schema.properties ?? {});
   if (keys.length === 0 && schema["x-kubernetes-preserve-unknown-fields"])
     return /(\.template|podTemplate(Spec)?)$/i.test(name) ? POD_TEMPLATES : undefined;

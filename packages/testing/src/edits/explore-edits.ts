@@ -92,6 +92,7 @@ async function exploreOn(
   const notExplored: EditReport["notExplored"] = [];
   /** By covered field: whether an edit of it changed anything. */
   const effects = new Map<string, boolean>();
+  const carriedOut = new Set<string>();
   const finding = await oracles.judgeSpec(sample);
   if (finding)
     failures.set("", failureOf({ edit: { field: "", id: "none", before: sample, after: sample }, finding }));
@@ -108,6 +109,7 @@ async function exploreOn(
       return notExplored.push({ edit: id, why: "the server refuses it", refusal: verdict.refusal });
     explored.push(id);
     effects.set(field, verdict.type === "failed" || verdict.hasEffect || effects.get(field) === true);
+    if (verdict.type === "failed" || !verdict.isDeclined) carriedOut.add(field);
     if (verdict.type === "passed" || failed.has(field) || !hasRoom()) return undefined;
     failed.add(field);
     const smallest = await shrink(oracles, edit, verdict.finding, () => !options.only && hasTime());
@@ -143,6 +145,7 @@ async function exploreOn(
     covered: fields.filter((field) => effectsIn(field).length > 0),
     notCovered: fields.filter((field) => effectsIn(field).length === 0),
     noEffect: fields.filter((field) => effectsIn(field).length > 0 && !effectsIn(field).includes(true)),
+    turnedDown: fields.filter((field) => effects.has(field) && !carriedOut.has(field)),
     masked: oracles.masked,
   };
 }

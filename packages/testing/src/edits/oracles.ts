@@ -9,7 +9,7 @@ export type Finding = Pick<EditFailure, "cause" | "message" | "differences" | "t
 
 export type Verdict =
   | { type: "failed"; finding: Finding }
-  | { type: "passed"; hasEffect: boolean }
+  | { type: "passed"; hasEffect: boolean; isDeclined: boolean }
   | { type: "refused"; refusal: string | undefined };
 
 function differing(expected: EndState, actual: EndState): Difference[] {
@@ -87,7 +87,7 @@ export class Oracles {
     const hasEffect = differing(start.state, edited.state).some(
       ({ object, path }) => !object.startsWith(own) || !path.startsWith(".spec"),
     );
-    return { type: "passed", hasEffect };
+    return { type: "passed", hasEffect, isDeclined: edited.declined !== undefined };
   }
 
   async #judgeEdited(

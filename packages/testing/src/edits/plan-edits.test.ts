@@ -1,5 +1,11 @@
 import type { JSONSchemaProps } from "@keelson/core";
-import { defineResource, embed, envVarSchema, resourceRequirementsSchema } from "@keelson/crd";
+import {
+  defineResource,
+  embed,
+  envVarSchema,
+  quantitySchema,
+  resourceRequirementsSchema,
+} from "@keelson/crd";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { editableFields, planEdits } from "./plan-edits.ts";
@@ -98,6 +104,7 @@ describe.each([0, 1, 2])("under seed %i", (seed) => {
     ["port", intOrString, undefined, text(/^[a-h]+$/)],
     ["memory", intOrString, undefined, text(/Gi$/)],
     ["storage", z.string().regex(/^[+-]?[0-9.]+[KMG]i$/), "20Gi", text(/^[1-9]Gi$/)],
+    ["size", embed(z.custom<never>(), quantitySchema as never), "1Gi", "2Gi"],
     ["letters", z.string().regex(/^\p{Lu}+$/u), "A", text(/^\p{Lu}+$/u)],
     ["hosts", z.array(z.string()).max(1), [], [text(/\.invalid$/)]],
     ["last", z.array(z.int().min(1)), [20, 30, 40], [20, 30, expect.toSatisfy((n: number) => n < 20)]],

@@ -5,13 +5,12 @@ import {
   isReconcileError,
   type KubeObject,
   messageOf,
-  systemClock,
 } from "@keelson/core";
 import { diff } from "@keelson/patch";
 import type { Observation } from "@keelson/runtime";
 import type { Session } from "../cluster/session.ts";
 import type { TestCluster } from "../cluster/test-cluster.ts";
-import { NotSettledError, waitUntil } from "../cluster/wait.ts";
+import { NotSettledError } from "../cluster/wait.ts";
 import { captureEndState, type EndState } from "../explorer/end-state.ts";
 import { FaultInjector } from "../explorer/fault-injector.ts";
 import { removeClusterScoped } from "../explorer/run.ts";
@@ -41,15 +40,14 @@ export interface Played {
   wroteClusterScoped: boolean;
 }
 
-const TRUST_TIME = 10_000;
-
 /** A failed `fetch` is a `TypeError` too, but has a cause. */
 function isPanic(error: unknown): error is Error {
   return [TypeError, RangeError, ReferenceError].some((type) => error instanceof type && !error.cause);
 }
 
+/** A quantity that cannot be parsed gets a 500. A quota's 403 is no fault of the request. */
 function isRefusal(error: unknown): error is Error {
-  return isApiError(error, 422) || isApiError(error, 400);
+  return isApiError(error) && error.blamesRequest && error.code !== 403;
 }
 
 function classify(errors: readonly unknown[]): Pick<Stage, "declined" | "unsound"> {
@@ -123,14 +121,8 @@ class Playthrough {
   }
 
   async #refusalOf(send: () => Promise<unknown>): Promise<string | undefined> {
-    // The server learns of a webhook's certificate a moment after the operator has stored it.
-    const isHeard = (): Promise<boolean> =>
-      send().then(
-        () => true,
-        (error: unknown) => (/x509: certificate/.test(messageOf(error)) ? false : Promise.reject(error)),
-      );
     try {
-      await waitUntil(isHeard, systemClock.monotonic() + TRUST_TIME, "The server does not trust the webhook");
+      await send();
     } catch (error) {
       if (isApiError(error, 500) && /(admission|conversion) webhook/.test(messageOf(error)))
         this.#webhookFailure = messageOf(error);

@@ -29,6 +29,8 @@ export interface EditReport {
   notCovered: string[];
   /** Covered fields whose edits changed nothing but the spec. A note, and no failure. */
   noEffect: string[];
+  /** Fields of which the operator turned every edit down, as immutable or with a `TerminalError`. A note, too. */
+  turnedDown: string[];
   /** Fields that differed between two creations of one spec, whose values were therefore not compared. */
   masked: readonly string[];
   seconds: number;
@@ -61,8 +63,13 @@ function formatFailure({ edit, cause, message, differences, timeline, test }: Ed
 
 /** For people: the first few failures, each with a test to paste, then what was and was not covered. */
 export function formatEditReport(report: EditReport): string {
-  const { failures, explored, notExplored, covered, notCovered, noEffect, seconds } = report;
-  const lists = { Covered: covered, "Not covered": notCovered, "No effect": noEffect };
+  const { failures, explored, notExplored, covered, notCovered, noEffect, turnedDown, seconds } = report;
+  const lists = {
+    Covered: covered,
+    "Not covered": notCovered,
+    "No effect": noEffect,
+    "Turned down": turnedDown,
+  };
   const refusals = notCovered.flatMap((field) => {
     const refused = notExplored.find(({ edit, refusal }) => refusal && edit.startsWith(`${field}: `));
     return refused ? `Refused ${refused.edit}\n  ${refused.refusal}` : [];

@@ -105,6 +105,8 @@ async function play(run: Run, options: ExploreOptions): Promise<Stop | undefined
     } catch (error) {
       const message = `Step ${step} failed: ${messageOf(error)}`;
       // A step may need what the operator has done, such as the end of a deletion.
+      if (session.isDown && /failed calling webhook/.test(message))
+        return { type: "not applicable", why: `Step ${step} needs a webhook that is down` };
       if (injector.isHindering || session.isDown) return { type: "not applicable", why: message };
       return { type: "failed", cause: "step", message };
     }
