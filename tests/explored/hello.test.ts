@@ -50,6 +50,29 @@ describe("the explorer", () => {
     expect(report).toMatchObject({ failures: [{ perturbation: "none", cause: "invariant" }], explored: [] });
   });
 
+  test("finds what depends on a webhook that is ignored while it is down", async () => {
+    const webhook = defineMutatingWebhook({
+      name: "optional.example.com",
+      for: Greeting,
+      failurePolicy: "Ignore",
+      mutate: ({ spec }) => void Object.assign(spec as object, { name: "Everyone" }),
+    });
+    const report = await explore({
+      cluster,
+      operator: { ...operator, name: "optional", webhooks: [webhook] },
+      steps: [create],
+      only: "webhook-down own, step 1",
+    });
+    expect(report.masked).toEqual([]);
+    expect(report.failures[0]?.differences, formatReport(report)).toContainEqual(
+      expect.objectContaining({
+        path: ".data.message",
+        expected: '"Hello, Everyone!"',
+        actual: '"Hello, Ada!"',
+      }),
+    );
+  });
+
   test("masks what differs between clean runs, survives a poller, and says what the budget left out", async () => {
     const random = defineController({
       for: Greeting,

@@ -5,11 +5,9 @@ import {
   type Duration,
   isApiError,
   type Kind,
-  MutatingWebhookConfiguration,
   type Stored,
   systemClock,
   toMilliseconds,
-  ValidatingWebhookConfiguration,
 } from "@keelson/core";
 import { InterceptedClient, objectId, resourceOf, sendWrite } from "@keelson/core/internal";
 import { installObjects } from "@keelson/operator/internal";
@@ -20,6 +18,7 @@ import { needsLocalControlPlane } from "./existing-host.ts";
 import { awaitsCollection } from "./garbage.ts";
 import type { Installation, TestedOperator } from "./installation.ts";
 import { OperatorUnderTest } from "./operator-under-test.ts";
+import { type Site, unregister, whenRegistered } from "./registrations.ts";
 import { SkippingClock } from "./skipping-clock.ts";
 import { isIncidental, labelOf, Timeline } from "./timeline.ts";
 import { NotSettledError, onceTrusted, waitUntil } from "./wait.ts";
@@ -159,8 +158,11 @@ export class Session {
   }
 
   async start(): Promise<void> {
-    await installObjects(this.#parts.admin, this.#parts.installation.registrations);
+    const { admin, installation } = this.#parts;
+    await installObjects(admin, installation.registrations);
     await this.restart();
+    if (installation.registrations.length > 0)
+      await whenRegistered(this.#site, systemClock.monotonic() + this.#timeout);
   }
 
   /** Whether it has crashed, and waits for `restart`. */
@@ -234,19 +236,10 @@ export class Session {
   }
 
   async stop(): Promise<void> {
-    const { admin, installation } = this.#parts;
-    const address = `//${installation.webhookAddress}/`;
     await this.#started.catch(() => {});
     const killed = this.#operator?.kill().catch(() => {});
     await Promise.all([killed, ...this.#simulators.map((simulator) => simulator.stop())]);
-    if (!this.#parts.operator.webhooks) return;
-    // Controllers register webhooks too, so they are found by where they point.
-    for (const kind of [MutatingWebhookConfiguration, ValidatingWebhookConfiguration]) {
-      for (const { metadata, webhooks = [] } of (await admin.list(kind)).items) {
-        if (webhooks.some(({ clientConfig }) => clientConfig.url?.includes(address)))
-          await admin.delete(kind, metadata);
-      }
-    }
+    if (this.#parts.operator.webhooks) await unregister(this.#site);
   }
 
   /** Fails with `message` if the work outlasts the time limit. */
@@ -255,6 +248,11 @@ export class Session {
       const timer = systemClock.setTimer(this.#timeout, () => reject(new NotSettledError(message)));
       void work.then(resolve, reject).finally(() => timer.cancel());
     });
+  }
+
+  get #site(): Site {
+    const { admin, installation, namespace } = this.#parts;
+    return { admin, namespace, address: installation.webhookAddress };
   }
 
   #skipToTimers({ dueTimes }: OperatorUnderTest, atLeast: number): void {
