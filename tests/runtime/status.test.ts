@@ -35,6 +35,27 @@ describe("status tells the truth", () => {
     expect([operator.passes().length, operator.writes().length]).toEqual([3, 2]);
   });
 
+  test("a spec that the reconcile itself patched is reconciled too", async () => {
+    const s = await scene(cluster);
+    const operator = await s.run(
+      defineController({
+        for: Widget,
+        writes: [Widget],
+        async reconcile({ metadata, spec }, ctx) {
+          await ctx.patch(Widget, metadata, { spec: { value: "filled in" } });
+          ctx.status.note = spec.value;
+        },
+      }),
+    );
+    await s.create();
+    await operator.settle();
+    expect((await s.get())?.status).toMatchObject({
+      note: "filled in",
+      observedGeneration: 2,
+      conditions: [{ type: "Ready", observedGeneration: 2 }],
+    });
+  });
+
   test("waiting is not ready and no failure; a Ready set by the author wins", async () => {
     const s = await scene(cluster);
     const operator = await s.run(

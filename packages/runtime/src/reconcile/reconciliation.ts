@@ -70,6 +70,8 @@ export class Reconciliation implements ClientOrigin {
   /** Set once it must start again, even if the author's code catches the error. */
   stale: StaleReadError | undefined;
   hasEnded = false;
+  /** Of the spec that the author's code was given. */
+  readonly #generation: number | undefined;
   #client: Client | undefined;
   #log: ReconcileLogger | undefined;
   #turns: Turns | undefined;
@@ -79,6 +81,7 @@ export class Reconciliation implements ClientOrigin {
     this.environment = environment;
     this.state = state;
     this.object = object;
+    this.#generation = object.metadata.generation;
     this.attempt = attempt;
     this.controller = environment.name;
     this.key = state.key;
@@ -182,9 +185,9 @@ export class Reconciliation implements ClientOrigin {
     const id = objectId(kind, written.metadata);
     if (this.seen.has(id)) this.seen.set(id, written);
     if (this.isSelf(kind, written.metadata)) {
-      const isNewSpec = written.metadata.generation !== this.object.metadata.generation;
       this.object = written;
-      if (isNewSpec) return;
+      // A new spec needs a reconcile of its own. A later write, such as the status, must not hide its event either.
+      if (written.metadata.generation !== this.#generation) return;
     }
     this.state.noteKnown(kind, written.metadata, written.metadata.resourceVersion);
   }
