@@ -312,7 +312,7 @@ test("a deletion is finished, the waiting Cluster starts, and SIGKILL in its sta
   expect(folders()).toEqual([]);
 });
 
-test("Clusters that arrive together keep to the limit, and only this operator's orphans are removed", async () => {
+test("Clusters that arrive together keep to the limit, and an orphan is stopped, kept for a restore, and removed after a day", async () => {
   const names = ["a", "b", "c"];
   for (const name of names) await management.admin.create(Cluster, { metadata: ref(name), spec: {} });
   const first = await startOperator();
@@ -326,13 +326,21 @@ test("Clusters that arrive together keep to the limit, and only this operator's 
     .toContainEqual(expect.objectContaining({ status: "True" }));
   await first.stop("SIGKILL");
   expect(folders()).toHaveLength(1);
+  const { items } = await management.admin.list(Cluster);
+  const served = items.find(({ metadata }) => metadata.uid === folders()[0])!.metadata;
+  const kubeconfig = await kubeconfigOf(served.name);
+  await kubectl(kubeconfig, "create configmap kept --from-literal=a=1");
 
   for (const name of names) {
     await patch(name, { metadata: { finalizers: null } });
     await management.admin.delete(Cluster, ref(name));
   }
-  const [foreign, unrelated] = [randomUUID(), randomUUID()];
-  for (const name of [foreign, unrelated, `${randomUUID()}.partial`]) await mkdir(join(stateDir, name));
+  const [foreign, unrelated, expired] = [randomUUID(), randomUUID(), randomUUID()];
+  for (const name of [foreign, unrelated, expired, `${randomUUID()}.partial`])
+    await mkdir(join(stateDir, name));
+  const owner = JSON.parse(await readFile(join(stateDir, served.uid, "owner.json"), "utf8"));
+  const orphanedAt = new Date(Date.now() - 25 * 3_600_000).toISOString();
+  await writeFile(join(stateDir, expired, "owner.json"), JSON.stringify({ ...owner, orphanedAt }));
   await writeFile(
     join(stateDir, foreign, "owner.json"),
     JSON.stringify({ ...ref("a"), managedFrom: "elsewhere" }),
@@ -340,10 +348,18 @@ test("Clusters that arrive together keep to the limit, and only this operator's 
   expect(await programs()).toHaveLength(3);
 
   const second = await startOperator();
-  await second.waitForLine(/Removed an orphaned cluster/);
+  await second.waitForLine(/Stopped an orphaned cluster/);
   // A second leftover goes only in a later sweep, by when the first has seen every folder.
   await mkdir(join(stateDir, `${randomUUID()}.partial`));
-  await expect.poll(() => folders().toSorted()).toEqual([foreign, unrelated].toSorted());
+  await expect.poll(() => folders().toSorted()).toEqual([foreign, unrelated, served.uid].toSorted());
   expect(await programs()).toEqual([]);
+
+  // The foreign folder takes the only place.
+  await rm(join(stateDir, foreign), { recursive: true });
+  const { name, annotations } = served;
+  await management.admin.delete(Secret, ref(`${name}-kubeconfig`));
+  await management.admin.create(Cluster, { metadata: { ...ref(name), annotations }, spec: {} });
+  await expect.poll(() => ready(name), { interval: 100 }).toMatchObject({ status: "True" });
+  expect(await storedValue(await kubeconfigOf(name))).toBe("1");
   expect(await second.stop()).toEqual({ code: 0, signal: null });
 });

@@ -57,7 +57,8 @@ export async function serve(
     await ctx.saveStatus();
   }
   const access = await ensuring;
-  if (!access) {
+  if (access === "deleted") return waiting("Deleting", "It has been deleted");
+  if (access === "no room") {
     const message = `The limit of ${config.maxClusters} is reached: delete a Cluster, or raise --max-clusters`;
     return waiting("LimitReached", message, { recheckAfter: nextCheck });
   }

@@ -12,7 +12,7 @@ export const clusters = defineClusterController({
     async reconcile(cluster, ctx, services: Services) {
       const { name, resourceVersion, creationTimestamp = "" } = cluster.metadata;
       const { ttl } = cluster.spec;
-      const timeLeft = ttl ? Date.parse(creationTimestamp) + toMilliseconds(ttl) - Date.now() : Infinity;
+      const timeLeft = ttl ? Date.parse(creationTimestamp) + toMilliseconds(ttl) - ctx.now() : Infinity;
       if (timeLeft <= 0) {
         // Only the version that was read is deleted, which spares a time to live that has just been extended.
         if ((await ctx.get(Cluster, name))?.metadata.resourceVersion !== resourceVersion)

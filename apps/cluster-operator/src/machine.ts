@@ -3,8 +3,8 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ensureControlPlane, stopControlPlane } from "@keelson/control-plane";
-import { keyOf, Namespace, type SetupContext, Turns } from "@keelson/operator";
-import { Cluster } from "./cluster.ts";
+import { isTerminating, keyOf, Namespace, type SetupContext, Turns } from "@keelson/operator";
+import { Cluster, KeelsonCluster } from "./cluster.ts";
 import type { Config } from "./config.ts";
 import { type Seeker, StateFolders } from "./state-folders.ts";
 
@@ -13,6 +13,9 @@ export const FOLDER_ANNOTATION = "cluster.keelson.dev/state-folder";
 
 /** A check of a working control plane takes a few requests. */
 const patienceMs = 5000;
+
+/** A restore may bring the operator back long before its Clusters. */
+const orphanKeptMs = 24 * 3_600_000;
 
 interface Wanted {
   kind: string;
@@ -47,14 +50,17 @@ export class Machine {
     this.#folders = new StateFolders(resolve(config.stateDir ?? join(stateHome, "keelson/clusters")));
   }
 
-  /** Starts whatever is not running. Gives `undefined` if the cluster is new and there is no room. */
-  ensure(cluster: Wanted, { signal, onOutage }: EnsureOptions): Promise<Access | undefined> {
+  /** Starts whatever is not running. */
+  ensure(cluster: Wanted, { signal, onOutage }: EnsureOptions): Promise<Access | "no room" | "deleted"> {
     const key = keyOf(cluster.metadata);
     return this.#turns.take(key, async () => {
       const seeker = await this.#seeker(cluster, signal);
+      // A cache that lags may still show an object whose control plane has been removed.
+      if (!this.#folders.takesPlace(this.#folders.find(seeker)) && (await this.#isDeleted(cluster, signal)))
+        return "deleted";
       signal.throwIfAborted();
       const folder = this.#folders.claim(seeker, this.#config.maxClusters);
-      if (!folder) return undefined;
+      if (!folder) return "no room";
       const slow = setTimeout(onOutage, patienceMs, "The API server does not answer");
       const plane = await ensureControlPlane({
         directory: this.#folders.pathOf(folder),
@@ -93,8 +99,8 @@ export class Machine {
   }
 
   /**
-   * Until the operator stops, removes clusters whose object went without its finalizer. Needs no Lease,
-   * because each operator has its own folders. Never rejects.
+   * Until the operator stops, stops clusters whose object went without its finalizer, and removes their data a day
+   * later. Needs no Lease, because each operator has its own folders. Never rejects.
    */
   async removeOrphans(): Promise<void> {
     const { log, signal } = this.#context;
@@ -125,9 +131,24 @@ export class Machine {
     await this.#turns.take(key, async () => {
       const cluster = await client.get(Cluster, { namespace, name }, { signal });
       if (cluster && this.#folders.find(await this.#seeker(cluster, signal)) === id) return;
-      await this.#destroy(id);
-      log.info("Removed an orphaned cluster", { cluster: key, folder: id });
+      // A reconcile, here or in another Kubernetes cluster, may have claimed or removed it meanwhile.
+      const current = this.#folders.ownerOf(id);
+      if (current?.managedFrom !== managedFrom) return;
+      if (!current.orphanedAt) {
+        await stopControlPlane(this.#folders.pathOf(id));
+        this.#folders.markOrphaned(id, current);
+        log.info("Stopped an orphaned cluster, whose data is kept for a day", { cluster: key, folder: id });
+      } else if (Date.now() - Date.parse(current.orphanedAt) >= orphanKeptMs) {
+        await this.#destroy(id);
+        log.info("Removed an orphaned cluster", { cluster: key, folder: id });
+      }
     });
+  }
+
+  async #isDeleted({ kind, metadata }: Wanted, signal: AbortSignal): Promise<boolean> {
+    const { client } = this.#context;
+    const live = await client.get(kind === Cluster.kind ? Cluster : KeelsonCluster, metadata, { signal });
+    return live?.metadata.uid !== metadata.uid || isTerminating(live);
   }
 
   /** The processes go first: the folder holds the only record of them. */

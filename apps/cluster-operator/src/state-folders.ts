@@ -21,10 +21,12 @@ export interface Owner {
   managedFrom: string;
   /** Absent from a folder of an earlier release, until its cluster is next checked. */
   serviceCidr?: string;
+  /** When its object was found gone. Nothing runs in such a folder, and it takes no place under the limit. */
+  orphanedAt?: string;
 }
 
 /** A Cluster that looks for its folder. */
-export interface Seeker extends Owner {
+export interface Seeker extends Omit<Owner, "orphanedAt"> {
   uid: string;
   /** The folder that the object says it had. */
   remembered?: string;
@@ -71,9 +73,15 @@ export class StateFolders {
     return existsSync(join(this.pathOf(id), ownerFile));
   }
 
+  /** Whether it counts toward the limit. */
+  takesPlace(id: string | undefined): boolean {
+    return id !== undefined && this.isClaimed(id) && !this.ownerOf(id)?.orphanedAt;
+  }
+
   /**
    * A restored object has a new uid, so it is known by its name. Another Kubernetes cluster may use that
-   * name for something else, so an object from there must also remember the folder.
+   * name for something else, so an object from there must also remember the folder. So must one that comes
+   * for an orphan's data, since a Cluster that is made anew is to be empty.
    */
   find(seeker: Seeker): string | undefined {
     if (this.isClaimed(seeker.uid)) return seeker.uid;
@@ -87,8 +95,8 @@ export class StateFolders {
       return fits ? [{ id, ...owner }] : [];
     });
     return (
-      namesakes.find(({ managedFrom }) => managedFrom === seeker.managedFrom) ??
-      namesakes.find(({ id }) => id === seeker.remembered)
+      namesakes.find(({ id }) => id === seeker.remembered) ??
+      namesakes.find(({ managedFrom, orphanedAt }) => managedFrom === seeker.managedFrom && !orphanedAt)
     )?.id;
   }
 
@@ -97,11 +105,12 @@ export class StateFolders {
     const { uid, kind, namespace, name, managedFrom, serviceCidr } = seeker;
     const record = JSON.stringify({ kind, namespace, name, managedFrom, serviceCidr });
     const found = this.find(seeker);
+    const isFull = (): boolean => this.ids().filter((id) => this.takesPlace(id)).length >= limit;
+    if (!this.takesPlace(found) && isFull()) return undefined;
     if (found) {
       if (JSON.stringify(this.ownerOf(found)) !== record) writeOwner(this.pathOf(found), record);
       return found;
     }
-    if (this.ids().filter((other) => this.isClaimed(other)).length >= limit) return undefined;
     const partial = this.#partialOf(uid);
     mkdirSync(partial, { recursive: true, mode: 0o700 });
     writeOwner(partial, record);
@@ -116,6 +125,11 @@ export class StateFolders {
     } catch {
       return undefined;
     }
+  }
+
+  /** The next `claim` of the folder undoes this. */
+  markOrphaned(id: string, owner: Owner): void {
+    writeOwner(this.pathOf(id), JSON.stringify({ ...owner, orphanedAt: new Date().toISOString() }));
   }
 
   remove(id: string): void {
