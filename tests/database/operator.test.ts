@@ -118,6 +118,10 @@ test("Delete drops the data, though the class has changed and gone and unbinding
   const fault = failPatch(Database, '"claimRef":null');
   await start(fault);
   const { claim, record, classRef, database } = await boundClaim("Delete");
+  for (const other of [{ name: "other" }, null])
+    await expect(edit(DatabaseClaim, claim, { spec: { classRef: other } })).rejects.toThrow(
+      "spec.classRef cannot change",
+    );
   await edit(DatabaseClass, classRef, { spec: { reclaimPolicy: "Retain" } });
   await cluster.admin.delete(DatabaseClass, classRef);
   expect(await onServer(database)).toBe(2);

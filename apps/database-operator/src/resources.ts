@@ -74,6 +74,12 @@ export const DatabaseClaim = defineResource({
       rule: "!has(oldSelf.spec) || !has(oldSelf.spec.resourceRef) || (has(self.spec) && has(self.spec.resourceRef) && self.spec.resourceRef == oldSelf.spec.resourceRef)",
       message: "spec.resourceRef cannot be changed or removed: make a new claim",
     },
+    {
+      // Another class would seem to apply, and with it another reclaim policy.
+      rule: "!has(oldSelf.spec) || !has(oldSelf.spec.resourceRef) || !has(self.spec) || (has(oldSelf.spec.classRef) ? has(self.spec.classRef) && self.spec.classRef == oldSelf.spec.classRef : !has(self.spec.classRef))",
+      message:
+        "spec.classRef cannot change once the claim has a Database: make a new claim, or edit the Database's reclaimPolicy",
+    },
   ],
 });
 

@@ -1,5 +1,5 @@
-import { getCondition, Secret } from "@keelson/core";
-import type { ExploreOptions, TestContext } from "@keelson/testing";
+import { getCondition, type InputOf, Secret } from "@keelson/core";
+import type { ExploreEditsOptions, ExploreOptions, TestContext } from "@keelson/testing";
 import { escapeIdentifier } from "pg";
 import { expect, onTestFinished } from "vitest";
 import { tokenOf } from "../../../apps/database-operator/src/binding.ts";
@@ -8,7 +8,7 @@ import { Database, DatabaseClaim, DatabaseClass } from "../../../apps/database-o
 import { secretValue } from "../../../apps/database-operator/src/server.ts";
 import { startPostgres } from "../../../scripts/demo/postgres.ts";
 import { sql } from "../../database/server-access.ts";
-import { type ExploredApp, faults } from "../exploration.ts";
+import { edits, type ExploredApp, faults } from "../exploration.ts";
 
 const DATABASES = "SELECT datname AS name, datallowconn FROM pg_database WHERE datname ~ '^test_' ORDER BY 1";
 const ROLES = `SELECT rolname AS name, rolcanlogin, rolpassword IS NOT NULL AS has_password
@@ -17,8 +17,8 @@ const ROLES = `SELECT rolname AS name, rolcanlogin, rolpassword IS NOT NULL AS h
 const at = ({ namespace }: TestContext, name: string) => ({ namespace, name });
 const namesOf = (rows: Record<string, unknown>[]) => rows.map(({ name }) => String(name));
 
-/** A claim under each reclaim policy is made, one's Secret is renamed, and both are deleted. */
-async function databaseScenario(): Promise<ExploreOptions> {
+/** A server, and a class for each reclaim policy. */
+async function useServer() {
   const postgres = await startPostgres();
   onTestFinished(() => postgres.stop());
   const query = (statement: string) => sql(postgres.url, statement);
@@ -26,9 +26,9 @@ async function databaseScenario(): Promise<ExploreOptions> {
   const byClaim = async (statement: string) =>
     (await query(statement)).map((row) => ({ ...row, name: String(row.name).split("_").at(-2) }));
 
-  return {
+  const options = {
     operator,
-    async before(t) {
+    async before(t: TestContext) {
       const serverSecretRef = at(t, "server");
       await t.client.create(Secret, { metadata: serverSecretRef, stringData: { url: postgres.limitedUrl } });
       for (const reclaimPolicy of ["Delete", "Retain"] as const) {
@@ -39,6 +39,23 @@ async function databaseScenario(): Promise<ExploreOptions> {
         });
       }
     },
+    outside: {
+      async reset() {
+        for (const name of namesOf(await query(DATABASES)))
+          await query(`DROP DATABASE ${escapeIdentifier(name)} WITH (FORCE)`);
+        for (const name of namesOf(await query(ROLES))) await query(`DROP ROLE ${escapeIdentifier(name)}`);
+      },
+      snapshot: async () => ({ databases: await byClaim(DATABASES), roles: await byClaim(ROLES) }),
+    },
+  };
+  return { postgres, query, options };
+}
+
+/** A claim under each reclaim policy is made, one's Secret is renamed, and both are deleted. */
+async function databaseScenario(): Promise<ExploreOptions> {
+  const { postgres, query, options } = await useServer();
+  return {
+    ...options,
     steps: [
       (t) =>
         t.client.create(DatabaseClaim, {
@@ -87,14 +104,35 @@ async function databaseScenario(): Promise<ExploreOptions> {
         );
       },
     },
-    outside: {
-      async reset() {
-        for (const name of namesOf(await query(DATABASES)))
-          await query(`DROP DATABASE ${escapeIdentifier(name)} WITH (FORCE)`);
-        for (const name of namesOf(await query(ROLES))) await query(`DROP ROLE ${escapeIdentifier(name)}`);
-      },
-      snapshot: async () => ({ databases: await byClaim(DATABASES), roles: await byClaim(ROLES) }),
+  };
+}
+
+const selecting = (policy: string) => ({ matchLabels: { policy } });
+
+/** Only classes under `Delete` are named, since `Retain` is meant to leave something behind. */
+async function claimSpecs(
+  spec: InputOf<typeof DatabaseClaim>["spec"],
+): Promise<ExploreEditsOptions<typeof DatabaseClaim>> {
+  const { options } = await useServer();
+  return {
+    ...options,
+    async before(t) {
+      await options.before(t);
+      await t.client.create(DatabaseClass, {
+        metadata: { name: "other", labels: { policy: "other" } },
+        spec: { serverSecretRef: at(t, "server"), reclaimPolicy: "Delete" },
+      });
     },
+    kind: DatabaseClaim,
+    from: { spec },
+    values: {
+      "spec.classRef.name": ["delete", "other", "absent"],
+      "spec.classSelector": ["delete", "other", "absent"].map(selecting),
+      // "server" is someone else's.
+      "spec.writeConnectionSecretToRef.name": ["login", "sample", "server", "a".repeat(253)],
+    },
+    // The operator fills it in, and from then on the server refuses a change.
+    exclude: ["spec.resourceRef"],
   };
 }
 
@@ -107,5 +145,7 @@ export const databaseApp: ExploredApp = {
       "crash-after patch DatabaseClaim/status #1, step 1",
       "lose-response patch DatabaseClaim/status #1, step 4",
     ]),
+    edits: edits(() => claimSpecs({ classRef: { name: "delete" } })),
+    "selector-edits": edits(() => claimSpecs({ classSelector: selecting("delete") })),
   },
 };
