@@ -74,6 +74,7 @@ test("a migration that runs or fails holds back the new release, and nothing els
     await t.edit({ image: "shop:2", port: 9000, env: { NEW: "yes" } });
     await t.kubectl(`scale webapp/shop --replicas=${replicas}`);
     await t.reaches({ reason, image: "shop:1", replicas, jobs: ["shop:2"] });
+    await t.kubectl("annotate --overwrite deployment/shop webapp.keelson.dev/release=garbled");
     await t.kubectl("set image deployment/shop app=other");
     await t.reaches({ image: "shop:1" });
     await t.admin.delete(Deployment, t.ref);

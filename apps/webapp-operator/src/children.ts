@@ -1,5 +1,5 @@
-import { defineKind, type InputOf, type Job, type ParsedOf } from "@keelson/operator";
-import { type Release, WebApp } from "./resource.ts";
+import { defineKind, type InputOf, type Job, type KubeObject, type ParsedOf } from "@keelson/operator";
+import { Release, WebApp } from "./resource.ts";
 
 type App = ParsedOf<typeof WebApp>;
 
@@ -16,7 +16,7 @@ export const HTTPRoute = defineKind({
   namespaced: true,
 });
 
-export const RELEASE = "webapp.keelson.dev/release";
+const RELEASE = "webapp.keelson.dev/release";
 export const IMAGE = "webapp.keelson.dev/image";
 export const CONFIG = "webapp.keelson.dev/config";
 export const labelsOf = (name: string) => ({ "webapp.keelson.dev/name": name });
@@ -39,6 +39,15 @@ export function deployment({ metadata: { name }, spec: { replicas } }: App, rele
   const template = { metadata: { labels, annotations: { [CONFIG]: config } }, spec: { containers } };
   const metadata = { name, annotations: { [RELEASE]: JSON.stringify(release) } };
   return { metadata, spec: { replicas, selector: { matchLabels: labels }, template } };
+}
+
+/** Anyone may edit the annotation, and that must not stop its repair. */
+export function releaseOn(live: KubeObject | undefined): Release | undefined {
+  try {
+    return Release.parse(JSON.parse(live?.metadata?.annotations?.[RELEASE] ?? ""));
+  } catch {
+    return undefined;
+  }
 }
 
 /** The image is noted beside the template, in which admission may rewrite it. */

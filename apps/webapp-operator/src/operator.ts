@@ -18,7 +18,7 @@ import {
 } from "@keelson/operator";
 import manifest from "../package.json" with { type: "json" };
 import * as children from "./children.ts";
-import { CONFIG, HTTPRoute, IMAGE, RELEASE, ServiceMonitor } from "./children.ts";
+import { CONFIG, HTTPRoute, IMAGE, ServiceMonitor } from "./children.ts";
 import { Release, WebApp } from "./resource.ts";
 
 const webapps = defineController({
@@ -44,7 +44,7 @@ const webapps = defineController({
 
     // Status outlives a deleted Deployment, and the Deployment's annotation outlives a restore.
     const [live, job] = [await ctx.get(Deployment, name), await ctx.get(Job, `${name}-migrate`)];
-    const noted = Release.safeParse(JSON.parse(live?.metadata.annotations?.[RELEASE] ?? "null")).data;
+    const noted = children.releaseOn(live);
     // Either may lag behind the other, so one that has reached the wanted image wins.
     const running =
       noted?.image === spec.image ? noted : Release.optional().parse(ctx.status.release ?? noted);
