@@ -73,6 +73,25 @@ describe("the explorer", () => {
     );
   });
 
+  test("finds a reconciler that an edited annotation stops", async () => {
+    const trusting = defineController({
+      for: Greeting,
+      owns: [ConfigMap],
+      async reconcile(_, ctx) {
+        JSON.parse((await ctx.get(ConfigMap, "a"))?.metadata.annotations?.note ?? "{}");
+        await ctx.apply(ConfigMap, { metadata: { name: "a", annotations: { note: "{}" } } });
+      },
+    });
+    const only = "edit-metadata ConfigMap a, step 1";
+    const report = await explore({
+      cluster,
+      operator: { name: "trusting", controllers: [trusting] },
+      steps: [create],
+      only,
+    });
+    expect(report.failures).toMatchObject([{ perturbation: only, cause: "end state" }]);
+  });
+
   test("masks what differs between clean runs, survives a poller, and says what the budget left out", async () => {
     const random = defineController({
       for: Greeting,

@@ -23,13 +23,16 @@ export class Baseline {
 
   get survey(): Omit<Survey, "hasWebhooks"> {
     const [first, second] = this.#runs;
+    // A child with a random name cannot be aimed at.
+    const inBoth = (list: "children" | "labelled"): string[][] =>
+      [...first.stages].map(([step, stage]) =>
+        stage[list].filter((child) => second.stages.get(step)?.[list].includes(child)),
+      );
     return {
       points: this.#runs.flatMap(({ injector }) => injector.points),
       resources: this.#runs.flatMap(({ injector }) => [...injector.watched]),
-      // A child with a random name cannot be aimed at.
-      children: [...first.stages].map(([step, { children }]) =>
-        children.filter((child) => second.stages.get(step)?.children.includes(child)),
-      ),
+      children: inBoth("children"),
+      labelled: inBoth("labelled"),
     };
   }
 

@@ -29,6 +29,16 @@ function pointerTo(path: readonly string[]): string {
   return path.map((key) => `/${key.replaceAll("~", "~0").replaceAll("/", "~1")}`).join("");
 }
 
+/** A JSON patch that changes every label and annotation in `written`, but for the runtime's own. */
+export function metadataEdits(
+  written: KubeObject | undefined,
+): { op: "add"; path: string; value: Leaf["value"] }[] {
+  const { labels, annotations } = written?.metadata ?? {};
+  return leavesOf({ labels, annotations }, ["metadata"], false)
+    .filter(({ path }) => !path.at(-1)?.startsWith("keelson.dev/"))
+    .map(({ path, value }) => ({ op: "add", path: pointerTo(path), value: otherThan(value) }));
+}
+
 /** Changes one field that the operator set in `written`, and gives its path. There is none if the server lets none change. */
 export async function editByHand(
   admin: Client,

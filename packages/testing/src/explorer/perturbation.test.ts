@@ -6,7 +6,13 @@ const points = ["apply ConfigMap", "patch Greeting/status", 'effect "add 1 + ref
   label,
   occurrence: 1,
 }));
-const survey = { points, resources: ["configmaps"], children: [["ConfigMap a"], []], hasWebhooks: true };
+const survey = {
+  points,
+  resources: ["configmaps"],
+  children: [["ConfigMap a"], []],
+  labelled: [["ConfigMap a"], []],
+  hasWebhooks: true,
+};
 const plan = planPerturbations(survey);
 
 test("every run's id replays that run, whatever an effect is named", () => {

@@ -29,8 +29,8 @@ export type Perturbation =
   | { type: "merge"; step: number }
   /** Until the step has settled, every write to a kind or subresource fails. */
   | { type: "webhook-down"; target: string; step: number }
-  /** These three come once the step has settled. `child` is `Kind name`. */
-  | { type: "edit-child" | "delete-child"; child: string; step: number }
+  /** These four come once the step has settled. `child` is `Kind name`. */
+  | { type: "edit-child" | "edit-metadata" | "delete-child"; child: string; step: number }
   | { type: "restore"; step: number };
 
 /** What one run injects. The second strikes while the operator recovers from the first. */
@@ -42,6 +42,8 @@ export interface Survey {
   resources: readonly string[];
   /** For each step, the children that stand after it and that the operator is to keep as they are. */
   children: readonly (readonly string[])[];
+  /** For each step, those of the children on which the author set a label or an annotation. */
+  labelled: readonly (readonly string[])[];
   hasWebhooks: boolean;
 }
 
@@ -57,6 +59,7 @@ function idOfOne(perturbation: Perturbation): string {
     case "webhook-down":
       return `${type} ${perturbation.target}, step ${step}`;
     case "edit-child":
+    case "edit-metadata":
     case "delete-child":
       return `${type} ${perturbation.child}, step ${step}`;
     case "restore":
@@ -94,7 +97,13 @@ export function targetOf({ label }: Pick<Point, "label">): string | undefined {
 }
 
 /** Every single perturbation, each once. */
-export function planPerturbations({ points, resources, children, hasWebhooks }: Survey): Perturbation[] {
+export function planPerturbations({
+  points,
+  resources,
+  children,
+  labelled,
+  hasWebhooks,
+}: Survey): Perturbation[] {
   const steps = children.length;
   const plan: Perturbation[] = [];
   for (const point of points) {
@@ -116,6 +125,7 @@ export function planPerturbations({ points, resources, children, hasWebhooks }: 
     if (hasWebhooks) plan.push({ type: "webhook-down", target: OWN_WEBHOOKS, step });
     for (const child of children[step - 1] ?? [])
       plan.push({ type: "edit-child", child, step }, { type: "delete-child", child, step });
+    for (const child of labelled[step - 1] ?? []) plan.push({ type: "edit-metadata", child, step });
     plan.push({ type: "restore", step });
   }
   return [...new Map(plan.map((each) => [idOfOne(each), each])).values()];

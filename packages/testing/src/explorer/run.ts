@@ -4,6 +4,7 @@ import type { TestCluster } from "../cluster/test-cluster.ts";
 import { NotSettledError } from "../cluster/wait.ts";
 import { captureEndState, type EndState } from "./end-state.ts";
 import { FaultInjector } from "./fault-injector.ts";
+import { metadataEdits } from "./hand-edit.ts";
 import type { ExploreOptions } from "./options.ts";
 import { type Faults, OWN_WEBHOOKS, type Perturbation } from "./perturbation.ts";
 import { obliterate } from "./restore.ts";
@@ -17,6 +18,7 @@ type Stop =
 interface Stage {
   state: EndState;
   children: string[];
+  labelled: string[];
 }
 
 export interface RunResult extends Scene {
@@ -87,7 +89,11 @@ async function captureStage(run: Run, { outside }: ExploreOptions): Promise<Stag
   const { context } = run.session;
   const objects = await run.session.listOwnObjects();
   const state = captureEndState(objects, await outside?.snapshot?.(context), context.namespace);
-  return { state, children: [...repairableChildren(run, objects).keys()] };
+  const children = [...repairableChildren(run, objects)];
+  const labelled = children.filter(
+    ([, { metadata }]) => metadataEdits(run.injector.written.get(metadata.uid)).length > 0,
+  );
+  return { state, children: children.map(([name]) => name), labelled: labelled.map(([name]) => name) };
 }
 
 /** Resolves to why it stopped early, if it did. */

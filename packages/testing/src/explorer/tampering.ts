@@ -3,12 +3,15 @@ import { PARENT_ANNOTATION } from "@keelson/runtime/internal";
 import type { Session } from "../cluster/session.ts";
 import { nameObjects } from "./end-state.ts";
 import type { FaultInjector } from "./fault-injector.ts";
-import { editByHand } from "./hand-edit.ts";
+import { editByHand, metadataEdits } from "./hand-edit.ts";
 import type { Perturbation } from "./perturbation.ts";
 import { restore } from "./restore.ts";
 
 /** What someone does to the objects between two steps. The operator must bring them back as they were. */
-export type Tampering = Extract<Perturbation, { type: "edit-child" | "delete-child" | "restore" }>;
+export type Tampering = Extract<
+  Perturbation,
+  { type: "edit-child" | "edit-metadata" | "delete-child" | "restore" }
+>;
 
 export interface Scene {
   admin: Client;
@@ -17,7 +20,7 @@ export interface Scene {
 }
 
 export function isTampering(perturbation: Perturbation | undefined): perturbation is Tampering {
-  return ["edit-child", "delete-child", "restore"].includes(perturbation?.type ?? "");
+  return ["edit-child", "edit-metadata", "delete-child", "restore"].includes(perturbation?.type ?? "");
 }
 
 /** By `Kind name`. What `ensure` made, or a step wrote to, holds something that the operator cannot make again. */
@@ -51,6 +54,12 @@ async function carryOut(scene: Scene, tampering: Tampering): Promise<string | un
   if (tampering.type === "delete-child") {
     injector.noteFault(tampering, `someone deletes ${tampering.child}`);
     await admin.delete(kind, child.metadata, { propagationPolicy: "Background" });
+    return undefined;
+  }
+  if (tampering.type === "edit-metadata") {
+    injector.noteFault(tampering, `someone edits the labels and annotations of ${tampering.child}`);
+    const patch = { type: "json", body: metadataEdits(written) } as const;
+    await admin.patch(kind, child.metadata, patch, { fieldManager: "kubectl-edit" });
     return undefined;
   }
   injector.noteFault(tampering, `someone edits ${tampering.child}`);
