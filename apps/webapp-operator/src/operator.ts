@@ -49,7 +49,8 @@ const webapps = defineController({
     const running =
       noted?.image === spec.image ? noted : Release.optional().parse(ctx.status.release ?? noted);
     const { missing } = await readConfig(spec);
-    const hasJustMigrated = isRolledOut(job) && job?.metadata.annotations?.[IMAGE] === spec.image;
+    const jobImage = job?.metadata.annotations?.[IMAGE];
+    const hasJustMigrated = isRolledOut(job) && jobImage === spec.image;
     const mustMigrate = spec.migrate && running?.image !== spec.image && !hasJustMigrated;
     const release = missing || mustMigrate ? running : Release.parse(spec);
     ctx.status.release = release;
@@ -67,12 +68,15 @@ const webapps = defineController({
     const config =
       release && ((await readConfig(release)).value ?? live?.spec?.template.metadata?.annotations?.[CONFIG]);
     const jobs = mustMigrate ? [children.migration(app)] : [];
+    // A migration whose pod runs is never interrupted.
+    const leavesJob = missing || job?.status?.ready;
 
     // All at once, so that a child which is refused holds up no other.
     const [deployment, migrations] = await Promise.all([
       release && ctx.apply(Deployment, children.deployment(app, release, config)),
-      // A migration whose pod runs is never interrupted.
-      missing || job?.status?.ready ? [] : ctx.applyAll(Job, jobs, { onImmutable: "recreate" }),
+      leavesJob ? [] : ctx.applyAll(Job, jobs, { onImmutable: "recreate" }),
+      // Left as it is, it must still be adopted after a restore.
+      leavesJob && jobImage && ctx.ensure(Job, children.migration(app)),
       ctx.applyAll(Service, children.services(app)),
       ctx.apply(PodDisruptionBudget, children.budget(app)),
       ctx.applyAll(Autoscaler, children.autoscalers(app)),
