@@ -83,6 +83,36 @@ function patchScenario({ client: admin }: TestCluster): ExploreOptions {
   };
 }
 
+/** The source goes and comes back, the Patch is rewritten, and it is deleted. */
+function failingScenario(cluster: TestCluster): ExploreOptions {
+  const rewritten = { spec: { patches: { ca: { patchTemplate: 'data: {copy: "{{ index . 1 }}"}' } } } };
+  return {
+    operator,
+    before: patchScenario(cluster).before,
+    steps: [
+      (t) => t.client.create(Patch, { metadata: at(t, "share"), spec: sharingIn(t.namespace) }),
+      async (t) => {
+        // A Patch that never saw the source rightly leaves the target as it was.
+        expect((await t.client.get(ConfigMap, at(t, "web")))?.data?.ca).toBe("first");
+        await t.client.delete(ConfigMap, at(t, "ca"));
+      },
+      (t) => t.client.create(ConfigMap, { metadata: at(t, "ca"), data: { ca: "first" } }),
+      (t) => t.client.patch(Patch, at(t, "share"), { type: "merge", body: rewritten }),
+      async (t) => {
+        expect((await t.client.get(ConfigMap, at(t, "web")))?.data?.copy).toBe("first");
+        await t.client.delete(Patch, at(t, "share"));
+      },
+    ],
+    invariants: {
+      "the Patch reports an error exactly while its source is missing": async (t) => {
+        const patch = await t.client.get(Patch, at(t, "share"));
+        const source = await t.client.get(ConfigMap, at(t, "ca"));
+        expect(getCondition(patch, "ReconcileError")?.status).toBe(source ? undefined : "True");
+      },
+    },
+  };
+}
+
 /** A sample cannot name its run's namespace, so the targets have one that lasts, and count as outside state. */
 async function patchSample({ client: admin }: TestCluster): Promise<ExploreEditsOptions<typeof Patch>> {
   const namespace = "targets";
@@ -132,6 +162,7 @@ export const patchApp: ExploredApp = {
       "restore step 2",
       "crash-after patch Patch/status #1, step 1",
     ]),
+    "faults-while-failing": faults(failingScenario),
     edits: edits(patchSample),
   },
 };
