@@ -3,20 +3,19 @@ import {
   type ClientWrite,
   ConfigurationError,
   type Duration,
-  isApiError,
   type Kind,
   type Stored,
   systemClock,
   toMilliseconds,
 } from "@keelson/core";
-import { InterceptedClient, objectId, resourceOf, sendWrite } from "@keelson/core/internal";
+import { InterceptedClient, sendWrite } from "@keelson/core/internal";
 import { installObjects } from "@keelson/operator/internal";
 import type { Interceptor, Observation, Observer } from "@keelson/runtime";
 import { loggerInto } from "@keelson/runtime/internal";
 import { simulateWorkloads, type WorkloadOptions, type WorkloadSimulator } from "../workloads/simulator.ts";
 import { needsLocalControlPlane } from "./existing-host.ts";
-import { awaitsCollection } from "./garbage.ts";
 import type { Installation, TestedOperator } from "./installation.ts";
+import { Inventory } from "./inventory.ts";
 import { OperatorUnderTest } from "./operator-under-test.ts";
 import { type Site, unregister, whenRegistered } from "./registrations.ts";
 import { SkippingClock } from "./skipping-clock.ts";
@@ -86,10 +85,7 @@ function isChange(seen: Observation): boolean {
 export class Session {
   readonly timeline: Timeline;
   readonly context: TestContext;
-  readonly createdUids = new Set<string>();
-  /** Of what the test has created or changed. */
-  readonly uidsWrittenByTest = new Set<string>();
-  wroteClusterScoped = false;
+  readonly inventory: Inventory;
   /** Set it before `start`. */
   injector: Injector | undefined;
   /** Hears what the timeline hears. */
@@ -97,12 +93,10 @@ export class Session {
   /** Counts what keeps `settle` from taking a pause for the end: the operator's writes, restarts and faults. */
   changes = 0;
   readonly #parts: SessionParts;
-  readonly #kinds: Map<string, Kind>;
   readonly #simulators: WorkloadSimulator[] = [];
   readonly #timeout: number;
   readonly #quietTime: number;
   readonly #clock = new SkippingClock();
-  readonly #ensured = new Set<string>();
   #operator: OperatorUnderTest | undefined;
   #started: Promise<void> = Promise.resolve();
   #isDown = false;
@@ -114,7 +108,7 @@ export class Session {
     this.#quietTime = toMilliseconds(quietTime);
     this.timeline = new Timeline(namespace);
     const declared = operator.controllers.flatMap(({ kinds }) => kinds);
-    this.#kinds = new Map(declared.map((kind) => [resourceOf(kind), kind]));
+    this.inventory = new Inventory(admin, namespace, declared);
     this.context = {
       client: new InterceptedClient(admin, { write: (write, inner) => this.#writeAsTest(write, inner) }),
       namespace,
@@ -130,31 +124,6 @@ export class Session {
         return simulator;
       },
     };
-  }
-
-  /** The kinds that the operator declares, and those that anyone has written. */
-  get kinds(): Kind[] {
-    return [...this.#kinds.values()];
-  }
-
-  /** For one of `listObjects`. */
-  kindOf(object: Stored): Kind {
-    const found = this.kinds.find(
-      ({ apiVersion, kind }) => apiVersion === object.apiVersion && kind === object.kind,
-    );
-    if (!found) throw new TypeError(`${object.kind} is not among the kinds that are listed`);
-    return found;
-  }
-
-  /** Whether `ctx.ensure` made it. */
-  isEnsured(object: Stored): boolean {
-    return this.#ensured.has(objectId(object, object.metadata));
-  }
-
-  noteWrite(kind: Kind, createdUid: string | undefined): void {
-    this.wroteClusterScoped ||= !kind.namespaced;
-    if (createdUid) this.createdUids.add(createdUid);
-    if (!this.#kinds.has(resourceOf(kind))) this.#kinds.set(resourceOf(kind), kind);
   }
 
   async start(): Promise<void> {
@@ -216,25 +185,6 @@ export class Session {
     }
   }
 
-  /** The objects of the tracked kinds: those in the namespace, and all cluster-scoped ones. */
-  async listObjects(options: { metadataOnly?: boolean } = {}): Promise<Stored[]> {
-    const { admin, namespace } = this.#parts;
-    const lists = this.kinds.map((kind) =>
-      admin.list(kind, { ...options, namespace }).catch((error: unknown) => {
-        if (isApiError(error, 404)) return { items: [] };
-        throw error;
-      }),
-    );
-    return (await Promise.all(lists)).flatMap(({ items }) => items);
-  }
-
-  /** Cluster-scoped objects count only if this session created them. Others are the cluster's own, or another test's. */
-  async listOwnObjects(): Promise<Stored[]> {
-    return (await this.listObjects()).filter(
-      ({ metadata }) => metadata.namespace !== undefined || this.createdUids.has(metadata.uid),
-    );
-  }
-
   async stop(): Promise<void> {
     await this.#started.catch(() => {});
     const killed = this.#operator?.kill().catch(() => {});
@@ -282,7 +232,7 @@ export class Session {
       this.timeline.observe(seen);
       this.observer?.(seen);
       if (isChange(seen)) this.changes++;
-      if (seen.type === "ensuring") this.#ensured.add(objectId(seen.kind, seen.ref));
+      if (seen.type === "ensuring") this.inventory.noteEnsured(seen.kind, seen.ref);
     };
     const inject: Interceptor = (write, next, origin) =>
       this.injector && !isIncidental(write) ? this.injector.intercept(write, next, origin) : next(write);
@@ -316,9 +266,9 @@ export class Session {
     const result = await onceTrusted(() => sendWrite(admin, write));
     const isCreation = verb === "create" || (verb === "apply" && !existed);
     if (!kind.kind.endsWith("Review"))
-      this.noteWrite(kind, isCreation ? (result as Stored).metadata.uid : undefined);
+      this.inventory.noteWrite(kind, isCreation ? (result as Stored).metadata.uid : undefined);
     const uid = (result as Stored | undefined)?.metadata?.uid;
-    if (uid) this.uidsWrittenByTest.add(uid);
+    if (uid) this.inventory.uidsWrittenByTest.add(uid);
     return result;
   }
 
@@ -332,7 +282,7 @@ export class Session {
     if (!operator || !(isDown || operator.isIdle)) return false;
     // These two move objects by themselves, so the operator is asked last.
     for (const simulator of this.#simulators) if (!(await simulator.isSettled())) return false;
-    if (awaitsCollection(await this.listObjects({ metadataOnly: true }), this.kinds)) return false;
+    if (await this.inventory.awaitsCollection()) return false;
     if (isDown) return true;
     const except = this.injector?.isHeld;
     const isSettled = await operator.isSettled({ ignoreRetries: true, except }).catch((error: unknown) => {

@@ -40,6 +40,6 @@ export async function withAcceptance<T>(
     });
   } finally {
     await session.stop();
-    if (session.wroteClusterScoped) await removeClusterScoped(session, cluster.client);
+    if (session.inventory.wroteClusterScoped) await removeClusterScoped(session, cluster.client);
   }
 }

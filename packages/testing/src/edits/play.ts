@@ -140,7 +140,7 @@ class Playthrough {
       this.isSettled = false;
       return error.message;
     });
-    const objects = await session.listOwnObjects();
+    const objects = await session.inventory.listOwnObjects();
     const outside = await this.#options.outside?.snapshot?.(session.context);
     const ready = getCondition(
       objects.find(
@@ -161,7 +161,9 @@ class Playthrough {
 
   async findEnsured(): Promise<Set<string>> {
     const session = this.#session;
-    const ensured = (await session.listOwnObjects()).filter((object) => session.isEnsured(object));
+    const ensured = (await session.inventory.listOwnObjects()).filter((object) =>
+      session.inventory.isEnsured(object),
+    );
     return new Set(captureEndState(ensured, undefined, session.context.namespace).keys());
   }
 
@@ -205,14 +207,15 @@ export async function play(
       const isDeleted = await run.delete();
       if (end === "watch the deletion" && isDeleted && run.isSettled) played.deleted = await run.settle();
     }
-    return { ...played, wroteClusterScoped: session.wroteClusterScoped };
+    return { ...played, wroteClusterScoped: session.inventory.wroteClusterScoped };
   } catch (error) {
     if (!(error instanceof NotSettledError)) throw error;
-    const { timeline, wroteClusterScoped } = session;
+    const { timeline } = session;
+    const { wroteClusterScoped } = session.inventory;
     const stage = { state: new Map(), unsound: error.message, timeline: timeline.lines };
     return { empty: new Map(), stages: [stage], ensured: new Set(), wroteClusterScoped };
   } finally {
     await session.stop();
-    if (session.wroteClusterScoped) await removeClusterScoped(session, cluster.client);
+    if (session.inventory.wroteClusterScoped) await removeClusterScoped(session, cluster.client);
   }
 }

@@ -64,7 +64,7 @@ async function exploreOn(cluster: TestCluster, options: ExploreOptions): Promise
   };
   const queue = choose(options, baseline).filter(isWanted);
   const pairs = { seed, count: options.only === undefined ? (options.pairs ?? USUAL_PAIRS) : 0 };
-  const concurrency = concurrencyOf(options, clean[0]?.session.wroteClusterScoped === true);
+  const concurrency = concurrencyOf(options, clean[0]?.session.inventory.wroteClusterScoped === true);
 
   const { runs: mostRuns = Infinity, failures: mostFailures = Infinity } = budget;
   let started = 0;

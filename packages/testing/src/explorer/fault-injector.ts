@@ -193,7 +193,7 @@ export class FaultInjector implements Injector {
     const isCreation = verb === "create" || (verb === "apply" && !existing && !body?.metadata?.uid);
     const uid = verb === "delete" ? existing?.metadata.uid : isCreation && (result as Stored).metadata.uid;
     const tally = `${verb === "delete" ? "deleted" : "created"} ${kind.kind}`;
-    this.#session.noteWrite(kind, verb === "delete" ? undefined : uid || undefined);
+    this.#session.inventory.noteWrite(kind, verb === "delete" ? undefined : uid || undefined);
     if (uid) this.tallies.set(tally, (this.tallies.get(tally) ?? new Set<string>()).add(uid));
     return result;
   }

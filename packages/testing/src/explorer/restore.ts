@@ -71,13 +71,13 @@ export async function restore(
 ): Promise<void> {
   session.freeze();
   // Children go first, so that the garbage collector has nothing to do.
-  const objects = (await session.listObjects())
-    .filter(({ metadata }) => session.createdUids.has(metadata.uid))
+  const objects = (await session.inventory.listObjects())
+    .filter(({ metadata }) => session.inventory.createdUids.has(metadata.uid))
     .toSorted((a, b) => (b.metadata.ownerReferences?.length ?? 0) - (a.metadata.ownerReferences?.length ?? 0))
-    .map((object) => ({ object, kind: session.kindOf(object) }));
+    .map((object) => ({ object, kind: session.inventory.kindOf(object) }));
   for (const { kind, object } of objects) await obliterate(admin, kind, object);
   for (const { kind, object } of objects.filter((each) => !isTerminating(each.object))) {
-    session.noteWrite(kind, (await admin.create(kind, backupOf(kind, object))).metadata.uid);
+    session.inventory.noteWrite(kind, (await admin.create(kind, backupOf(kind, object))).metadata.uid);
     if (!keepsStatus(kind)) await reportAgain(admin, kind, object);
     const { managedFields } = object.metadata;
     await admin.patch(kind, object.metadata, { type: "merge", body: { metadata: { managedFields } } });

@@ -87,7 +87,7 @@ async function afterStep({ aim, session, injector, oldVersion }: Run, step: numb
 
 async function captureStage(run: Run, { outside }: ExploreOptions): Promise<Stage> {
   const { context } = run.session;
-  const objects = await run.session.listOwnObjects();
+  const objects = await run.session.inventory.listOwnObjects();
   const state = captureEndState(objects, await outside?.snapshot?.(context), context.namespace);
   const children = [...repairableChildren(run, objects)];
   const labelled = children.filter(
@@ -140,9 +140,9 @@ async function play(run: Run, options: ExploreOptions): Promise<Stop | undefined
 
 /** A namespace can be left behind, but the next run needs the names of cluster-scoped objects. */
 export async function removeClusterScoped(session: Session, admin: Client): Promise<void> {
-  for (const kind of session.kinds.filter(({ namespaced }) => !namespaced)) {
+  for (const kind of session.inventory.kinds.filter(({ namespaced }) => !namespaced)) {
     for (const object of (await admin.list(kind, { metadataOnly: true })).items)
-      if (session.createdUids.has(object.metadata.uid)) await obliterate(admin, kind, object);
+      if (session.inventory.createdUids.has(object.metadata.uid)) await obliterate(admin, kind, object);
   }
 }
 
@@ -163,6 +163,6 @@ export async function runSteps(
     return { ...run, stop: { type: "failed", cause: "unsettled", message: error.message } };
   } finally {
     await session.stop();
-    if (session.wroteClusterScoped) await removeClusterScoped(session, admin);
+    if (session.inventory.wroteClusterScoped) await removeClusterScoped(session, admin);
   }
 }

@@ -32,8 +32,8 @@ export function repairableChildren(
     injector.written.has(object.metadata.uid) &&
     Boolean(controllerOf(object) ?? object.metadata.annotations?.[PARENT_ANNOTATION]) &&
     !isTerminating(object) &&
-    !session.isEnsured(object) &&
-    !session.uidsWrittenByTest.has(object.metadata.uid);
+    !session.inventory.isEnsured(object) &&
+    !session.inventory.uidsWrittenByTest.has(object.metadata.uid);
   return new Map(
     [...nameObjects(objects, session.context.namespace)].filter(([, each]) => isRepairable(each)),
   );
@@ -46,10 +46,10 @@ async function carryOut(scene: Scene, tampering: Tampering): Promise<string | un
     await restore(session, admin, (kind) => injector.keepsStatusOf(kind));
     return undefined;
   }
-  const child = repairableChildren(scene, await session.listOwnObjects()).get(tampering.child);
+  const child = repairableChildren(scene, await session.inventory.listOwnObjects()).get(tampering.child);
   const written = child && injector.written.get(child.metadata.uid);
   if (!child || !written) return "this run did not reach that point";
-  const kind = session.kindOf(child);
+  const kind = session.inventory.kindOf(child);
   // Noted first, as the repair may come before the answer.
   if (tampering.type === "delete-child") {
     injector.noteFault(tampering, `someone deletes ${tampering.child}`);
