@@ -157,11 +157,11 @@ export class Session {
     this.#isDown = false;
     this.#started = Promise.all([this.#operator?.kill(), this.#started]).then(async () => {
       await this.#operator?.kill();
-      this.#operator = this.#startOperator();
-      await this.within(this.#operator.running.ready, "The operator did not become ready").catch(
+      const operator = (this.#operator = this.#startOperator());
+      await this.within(operator.running.ready, "The operator did not become ready").catch(
         (error: unknown) => {
-          // A start that `crash` cuts short has not failed.
-          if (!this.#isDown) throw error;
+          // One controller may write before another is ready. A start that a crash then cuts short has not failed.
+          if (operator.isAlive) throw error;
         },
       );
     });
