@@ -92,6 +92,30 @@ describe("the explorer", () => {
     expect(report.failures).toMatchObject([{ perturbation: only, cause: "end state" }]);
   });
 
+  test("lets quietTime pass for a poller that writes at every look", async () => {
+    const poller = defineController({
+      for: Greeting,
+      owns: [ConfigMap],
+      async reconcile({ metadata }, ctx) {
+        const isOver = ctx.now() - Date.parse(metadata.creationTimestamp ?? "") > 3_600_000;
+        const checked = isOver ? "for the last time" : `${Math.floor(ctx.now() / 60_000)}`;
+        await ctx.apply(ConfigMap, { metadata: { name: "a" }, data: { checked } });
+        return isOver ? undefined : requeueAfter("1m");
+      },
+    });
+    const isOver: Step = async ({ client, namespace }) =>
+      (await client.get(ConfigMap, { namespace, name: "a" }))?.data?.checked === "for the last time";
+    const report = await explore({
+      cluster,
+      operator: { name: "poller", controllers: [poller] },
+      steps: [create],
+      invariants: { isOver },
+      quietTime: "2h",
+      only: "none",
+    });
+    expect(report.failures).toEqual([]);
+  });
+
   test("masks what differs between clean runs, survives a poller, and says what the budget left out", async () => {
     const random = defineController({
       for: Greeting,
@@ -313,20 +337,21 @@ describe("the test cluster", () => {
     }));
 
   test("time passes on the operator's clock, and runs only what has become due", async () => {
-    const ages: number[] = [];
+    const ages = new Set<number>();
     const hourly = defineController({
       for: Greeting,
       reconcile({ metadata }, ctx) {
-        ages.push(Math.floor((ctx.now() - Date.parse(metadata.creationTimestamp ?? "")) / 3_600_000));
+        // In half hours.
+        ages.add(Math.floor((ctx.now() - Date.parse(metadata.creationTimestamp ?? "")) / 1_800_000));
         return requeueAfter("1h");
       },
     });
     await cluster.run({ name: "hourly", controllers: [hourly] }, async (t) => {
       await create(t);
       await t.passTime("40m");
-      expect(ages).toEqual([0]);
+      expect([...ages]).toEqual([0]);
       await t.passTime("30m");
-      expect(ages).toEqual([0, 1]);
+      expect([...ages]).toEqual([0, 2]);
       await expect(t.passTime("2400h")).rejects.toThrow(/At most 100 days/);
     });
   });

@@ -180,7 +180,8 @@ export class Session {
       quiet = round > 0 && this.changes === before ? quiet + 1 : 0;
       if (quiet === QUIET_ROUNDS || round === MOST_ROUNDS || !this.#operator) return;
       // The last look comes late, for a poller that waits for a deadline.
-      if (requeues) this.#skipToTimers(this.#operator, quiet === QUIET_ROUNDS - 1 ? this.#quietTime : 0);
+      const isLast = quiet === QUIET_ROUNDS - 1 || round === MOST_ROUNDS - 1;
+      if (requeues) this.#skipToTimers(this.#operator, isLast ? this.#quietTime : 0);
       if (!this.#operator.hurry()) return;
     }
   }
