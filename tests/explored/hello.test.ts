@@ -4,6 +4,7 @@ import {
   defineMutatingWebhook,
   defineValidatingWebhook,
   deny,
+  Namespace,
   requeueAfter,
   ResourceQuota,
   Secret,
@@ -90,6 +91,14 @@ describe("the explorer", () => {
       only,
     });
     expect(report.failures).toMatchObject([{ perturbation: only, cause: "end state" }]);
+  });
+
+  test("restores around a Namespace that a step made", async () => {
+    const addNamespace: Step = (t) =>
+      t.client.create(Namespace, { metadata: { name: `${t.namespace}-more` } });
+    const only = "restore step 2";
+    const report = await explore({ cluster, operator, steps: [addNamespace, create], only });
+    expect(report).toMatchObject({ failures: [], explored: [only] });
   });
 
   test("lets quietTime pass for a poller that writes at every look", async () => {

@@ -6,7 +6,7 @@ import {
   defineResource,
   defineValidatingWebhook,
 } from "@keelson/operator";
-import { startTestCluster } from "@keelson/testing";
+import { explore, startTestCluster, type Step } from "@keelson/testing";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { Widget } from "../runtime/widget.ts";
@@ -72,6 +72,38 @@ test("runs an operator on a named cluster, and leaves it as it was", async () =>
   expect((await theirs.admin.get(Widget, old.metadata))?.metadata.finalizers).toBeUndefined();
   expect((await theirs.admin.get(ConfigMap, kept.metadata))?.metadata.uid).toBe(kept.metadata.uid);
   expect(await theirs.admin.get(ConfigMap, { namespace: "default", name: "added" })).toBeUndefined();
+});
+
+test("the explorer deletes only what a run made, and skips no other program's finalizer", async () => {
+  const old = await theirs.admin.create(ClusterRole, { metadata: { name: "old" } });
+  const labeller = defineController({
+    for: Widget,
+    owns: [ClusterRole],
+    async reconcile(_, ctx) {
+      const { resourceVersion } = (await ctx.client.get(ClusterRole, { name: "old" }))?.metadata ?? {};
+      const metadata = { name: "old", resourceVersion, labels: { seen: "yes" } };
+      await ctx.client.apply(ClusterRole, { metadata }, { fieldManager: "labeller" });
+    },
+  });
+  const held: string[] = [];
+  const step: Step = async ({ client, namespace }) => {
+    held.push(namespace);
+    await client.create(ClusterRole, { metadata: { name: namespace, finalizers: ["example.com/theirs"] } });
+    await client.create(Widget, { metadata: { namespace, name: "a" }, spec: {} });
+  };
+  await using cluster = await start();
+  const only = "restore step 1";
+  const visitor = { name: "labeller", controllers: [labeller] };
+  const report = await explore({ cluster, operator: visitor, steps: [step], only });
+
+  expect(report).toMatchObject({ failures: [], notExplored: [{ perturbation: only }] });
+  expect(await theirs.admin.get(ClusterRole, { name: "old" })).toMatchObject({
+    metadata: { uid: old.metadata.uid, labels: { seen: "yes" } },
+  });
+  for (const name of held)
+    expect((await theirs.admin.get(ClusterRole, { name }))?.metadata.finalizers).toEqual([
+      "example.com/theirs",
+    ]);
 });
 
 test("changes no CRD that the cluster has, and takes back those that went in before it", async () => {

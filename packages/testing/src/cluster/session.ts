@@ -11,7 +11,7 @@ import {
 import { InterceptedClient, sendWrite } from "@keelson/core/internal";
 import { installObjects } from "@keelson/operator/internal";
 import type { Interceptor, Observation, Observer } from "@keelson/runtime";
-import { loggerInto } from "@keelson/runtime/internal";
+import { finalizersIn, loggerInto } from "@keelson/runtime/internal";
 import { simulateWorkloads, type WorkloadOptions, type WorkloadSimulator } from "../workloads/simulator.ts";
 import { needsLocalControlPlane } from "./existing-host.ts";
 import type { Installation, TestedOperator } from "./installation.ts";
@@ -133,6 +133,15 @@ export class Session {
     if (installation.registrations.length > 0)
       await whenRegistered(this.#site, systemClock.monotonic() + this.#timeout);
   }
+
+  /** Whether the cluster is an existing one, whose controllers hold real things such as volumes. */
+  get hasNodes(): boolean {
+    return this.#parts.hasNodes;
+  }
+
+  /** On an existing cluster, another program's finalizer may stand for something real, and must take its course. */
+  readonly mustRun = (finalizer: string): boolean =>
+    this.hasNodes && !finalizersIn(this.#parts.operator).some(({ name }) => name === finalizer);
 
   /** Whether it has crashed, and waits for `restart`. */
   get isDown(): boolean {
@@ -263,7 +272,7 @@ export class Session {
     const { verb, kind, ref } = write;
     const { name = "" } = ref;
     this.timeline.add(`test: ${labelOf(write)} ${name}`);
-    const existed = verb === "apply" && name && !kind.namespaced && (await admin.get(kind, { name }));
+    const existed = verb === "apply" && name && (await admin.get(kind, { ...ref, name }));
     const result = await onceTrusted(() => sendWrite(admin, write));
     const isCreation = verb === "create" || (verb === "apply" && !existed);
     if (!kind.kind.endsWith("Review"))

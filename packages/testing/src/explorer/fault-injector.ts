@@ -184,7 +184,7 @@ export class FaultInjector implements Injector {
     const body = "body" in write ? write.body : undefined;
     const { name, namespace } = ref;
     // The answer to a delete or an apply does not say whether the object was there.
-    const mustLook = name && (verb === "delete" || (verb === "apply" && !body?.metadata?.resourceVersion));
+    const mustLook = name && (verb === "delete" || (verb === "apply" && !body?.metadata?.uid));
     const existing = mustLook ? await this.#admin.get(kind, { name, namespace }) : undefined;
     const result = await perform();
     const subresource = "subresource" in write.options && write.options.subresource;

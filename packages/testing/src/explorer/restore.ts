@@ -1,11 +1,13 @@
 import {
   type Client,
   cloneJson,
+  CustomResourceDefinition,
   isApiError,
   isSameKind,
   isTerminating,
   Job,
   type Kind,
+  Namespace,
   type ObjectMeta,
   Service,
   type Stored,
@@ -15,6 +17,11 @@ import type { Session } from "../cluster/session.ts";
 
 /** A Job selects its pods by its own uid. */
 const UID_LABELS = ["controller-uid", "batch.kubernetes.io/controller-uid"];
+
+/** Deleting one takes a while, and takes along objects that are not in the backup. */
+function isContainer(kind: Kind): boolean {
+  return isSameKind(kind, Namespace) || isSameKind(kind, CustomResourceDefinition);
+}
 
 function unlessAbsent(error: unknown): void {
   if (!isApiError(error, 404)) throw error;
@@ -40,12 +47,19 @@ function backupOf(kind: Kind, object: Stored): { metadata: ObjectMeta } {
   return backup;
 }
 
-/** Deletes an object at once. None of its finalizers runs. */
-export async function obliterate(admin: Client, kind: Kind, { metadata }: Stored): Promise<void> {
-  const options = { propagationPolicy: "Background", gracePeriodSeconds: 0 } as const;
-  if (!(await admin.delete(kind, metadata, options))) return;
+/** Deletes this very object at once. Only the finalizers that are kept run. */
+export async function obliterate(
+  admin: Client,
+  kind: Kind,
+  { metadata }: Stored,
+  isKept: (finalizer: string) => boolean = () => false,
+): Promise<void> {
+  const { uid } = metadata;
+  const left = await admin.delete(kind, metadata, { gracePeriodSeconds: 0, preconditions: { uid } });
+  if (!left) return;
+  const finalizers = left.metadata.finalizers?.filter(isKept);
   await admin
-    .patch(kind, metadata, { type: "merge", body: { metadata: { finalizers: null } } })
+    .patch(kind, metadata, { type: "merge", body: { metadata: { uid, finalizers: finalizers ?? null } } })
     .catch(unlessAbsent);
 }
 
@@ -71,10 +85,16 @@ export async function restore(
 ): Promise<void> {
   session.freeze();
   // Children go first, so that the garbage collector has nothing to do.
-  const objects = (await session.inventory.listObjects())
+  const made = (await session.inventory.listObjects())
     .filter(({ metadata }) => session.inventory.createdUids.has(metadata.uid))
     .toSorted((a, b) => (b.metadata.ownerReferences?.length ?? 0) - (a.metadata.ownerReferences?.length ?? 0))
     .map((object) => ({ object, kind: session.inventory.kindOf(object) }));
+  for (const { kind, object } of made.filter((each) => isContainer(each.kind)))
+    await admin.patch(kind, object.metadata, {
+      type: "merge",
+      body: { metadata: { ownerReferences: null } },
+    });
+  const objects = made.filter(({ kind }) => !isContainer(kind));
   for (const { kind, object } of objects) await obliterate(admin, kind, object);
   for (const { kind, object } of objects.filter((each) => !isTerminating(each.object))) {
     session.inventory.noteWrite(kind, (await admin.create(kind, backupOf(kind, object))).metadata.uid);

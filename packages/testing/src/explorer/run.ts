@@ -142,7 +142,8 @@ async function play(run: Run, options: ExploreOptions): Promise<Stop | undefined
 export async function removeClusterScoped(session: Session, admin: Client): Promise<void> {
   for (const kind of session.inventory.kinds.filter(({ namespaced }) => !namespaced)) {
     for (const object of (await admin.list(kind, { metadataOnly: true })).items)
-      if (session.inventory.createdUids.has(object.metadata.uid)) await obliterate(admin, kind, object);
+      if (session.inventory.createdUids.has(object.metadata.uid))
+        await obliterate(admin, kind, object, session.mustRun);
   }
 }
 

@@ -42,6 +42,7 @@ export function repairableChildren(
 async function carryOut(scene: Scene, tampering: Tampering): Promise<string | undefined> {
   const { admin, session, injector } = scene;
   if (tampering.type === "restore") {
+    if (session.hasNodes) return "on an existing cluster, a restore would skip other programs' finalizers";
     injector.noteFault(tampering, "everything is lost, and restored from a backup");
     await restore(session, admin, (kind) => injector.keepsStatusOf(kind));
     return undefined;
