@@ -44,7 +44,7 @@ async function exploreOn(cluster: TestCluster, options: ExploreOptions): Promise
   const fail = (perturbation: string, { session }: RunResult, verdict: Verdict): void => {
     const { cause, message, differences = [] } = verdict;
     const timeline = abridge(session.timeline.lines, TIMELINE_LENGTH);
-    const replay = `only: '${perturbation}', seed: ${seed}`;
+    const replay = `only: '${perturbation.replaceAll(/['\\]/g, "\\$&")}', seed: ${seed}`;
     report.failures.push({ perturbation, cause, message, differences, timeline, replay });
   };
 
