@@ -23,7 +23,9 @@ afterAll(() => rm(folder, { recursive: true, force: true }));
 describe.each(PACKAGES)("the tarball of %s", (name) => {
   test("carries the licence and no tests", async () => {
     const files = (await run(folder, ["tar", "-tzf", tarball(name)])).split("\n");
-    expect(files).toEqual(expect.arrayContaining(["package/LICENSE", "package/dist/index.js"]));
+    expect(files).toEqual(
+      expect.arrayContaining(["package/CHANGELOG.md", "package/LICENSE", "package/dist/index.js"]),
+    );
     expect(files.filter((file) => /^package\/(src|dist)\/.*\.test(-d)?\./.test(file))).toEqual([]);
   });
 
