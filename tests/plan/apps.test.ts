@@ -27,7 +27,7 @@ import { ClusterResourceOverride } from "../../apps/resource-override-operator/s
 import type { Plan } from "../../packages/operator/src/plan/plan.ts";
 import { startPostgres } from "../../scripts/demo/postgres.ts";
 import { sql } from "../database/server-access.ts";
-import { clusterScenario } from "../explored/apps/cluster.ts";
+import { useMachine } from "../explored/apps/cluster.ts";
 import { useCluster } from "../support/cluster.ts";
 import { loadHello } from "../support/hello.ts";
 import { runInProcess } from "../support/operator.ts";
@@ -245,13 +245,13 @@ test("database-operator: up to its first effect, and PostgreSQL hears nothing", 
 });
 
 test("cluster-operator: up to its first effect, with no process and no folder", async () => {
-  const { config = {}, outside } = await clusterScenario();
+  const { config, outside } = await useMachine();
   const { at, converge, plan } = await app(clusters, [], config);
   const stops = ['Cluster: It stops at the effect "ensure"'];
   await cluster.admin.create(Cluster, { metadata: at("dev"), spec: {} });
   const first = await plan();
   expect([outline(first), stopsOf(first)]).toEqual([["update Cluster dev"], stops]);
-  expect(await outside?.snapshot?.()).toEqual({ folders: [], programs: [] });
+  expect(await outside.snapshot()).toEqual({ folders: [], programs: [] });
 
   await converge(() => cluster.admin.get(Secret, at("dev-kubeconfig")));
   expectCameTrue(first.changes[0], await cluster.admin.get(Cluster, at("dev")));
@@ -260,9 +260,9 @@ test("cluster-operator: up to its first effect, with no process and no folder", 
 
   // A real run would now stop the control plane, and remove its folder.
   await cluster.admin.delete(Cluster, at("dev"));
-  const running = await outside?.snapshot?.();
+  const running = await outside.snapshot();
   expect(running).toMatchObject({ folders: [expect.any(String)] });
   const third = await plan();
   expect([outline(third), stopsOf(third)]).toEqual([[], [expect.stringMatching(/^Cluster: It stops at /)]]);
-  expect(await outside?.snapshot?.()).toEqual(running);
+  expect(await outside.snapshot()).toEqual(running);
 });

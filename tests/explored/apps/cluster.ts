@@ -12,7 +12,7 @@ import { run } from "../../control-plane/observe.ts";
 import { edits, type ExploredApp, faults } from "../exploration.ts";
 
 /** Every run starts a real control plane here. */
-async function useMachine() {
+export async function useMachine() {
   const stateDir = await realpath(await mkdtemp(join(tmpdir(), "keelson-explored-")));
   async function reset() {
     for (const name of await readdir(stateDir)) {
