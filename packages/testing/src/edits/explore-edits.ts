@@ -38,7 +38,8 @@ function specSchemaOf(kind: Kind | undefined): JSONSchemaProps {
 
 /** Checks the options before any cluster starts. */
 function planOf(options: ExploreEditsOptions): Plan {
-  const { kind, from, only, seed, values, exclude } = options;
+  const { kind, only, seed, values, exclude } = options;
+  const from: unknown = options.from;
   const schema = specSchemaOf(kind);
   if (!isRecord(from) || !isRecord(from.spec ?? {}))
     throw new ConfigurationError('"from" must be a sample object, such as { spec: { ... } }');

@@ -10,7 +10,7 @@ export interface ExploreEditsOptions<K extends Kind = Kind> extends Omit<
   /** One from `defineResource`, whose schema gives the edits. */
   kind: K;
   /** A sample that works. Each run creates it in a namespace of its own, and by default as `sample`. */
-  from: InputOf<K>;
+  from: Partial<InputOf<K>>;
   /** By field: the values to try, in place of generated ones. */
   values?: Readonly<Record<string, readonly unknown[]>>;
   /** Fields that are not edited, nor is anything inside them. */
