@@ -205,7 +205,9 @@ test.for([
   ["is cached by label", SELECTOR],
 ] as const)("reads show our own writes and are watched, when the kind %s", async ([, selector]) => {
   const habits = { reads: ["get", "get", "get", "list"], selectors: ["", SELECTOR] } as const;
-  expect(await forSeeds(300, (model) => play(model, selector, habits))).toBeGreaterThan(3000);
+  // A write that leaves the selector ahead of the watch is rare.
+  const seeds = selector === SELECTOR ? 900 : 300;
+  expect(await forSeeds(seeds, (model) => play(model, selector, habits))).toBeGreaterThan(3000);
 });
 
 test("so do lists whose selectors have one shape", async () => {
