@@ -4,13 +4,11 @@ import {
   isRecord,
   type JSONSchemaProps,
   type Kind,
-  systemClock,
-  toMilliseconds,
 } from "@keelson/core";
-import { startTestCluster, type TestCluster } from "../cluster/test-cluster.ts";
+import type { TestCluster } from "../cluster/test-cluster.ts";
 import { abridge } from "../cluster/timeline.ts";
 import { concurrencyOf } from "../explorer/concurrency.ts";
-import { progressPrinter } from "../explorer/explore.ts";
+import { Budget, onCluster } from "../explorer/harness.ts";
 import { withAcceptance } from "./acceptance.ts";
 import type { ExploreEditsOptions } from "./options.ts";
 import { Oracles } from "./oracles.ts";
@@ -75,9 +73,8 @@ async function exploreOn(
   options: ExploreEditsOptions,
   { sample, fields, ...plan }: Plan,
 ): Promise<Omit<EditReport, "seconds">> {
-  const { operator, budget = {}, signal, onProgress = progressPrinter(operator.name) } = options;
-  const deadline =
-    systemClock.monotonic() + (budget.time === undefined ? Infinity : toMilliseconds(budget.time));
+  const failed = new Set<string>();
+  const budget = new Budget(options, () => failed.size);
   const oracles = new Oracles(cluster, options);
   const { refusal, stages, wroteClusterScoped } = await oracles.create(sample);
   if (refusal !== undefined) throw new ConfigurationError(`The server refuses the sample: ${refusal}`);
@@ -88,7 +85,6 @@ async function exploreOn(
     );
 
   const failures = new Map<string, EditFailure>();
-  const failed = new Set<string>();
   const explored: string[] = [];
   const notExplored: EditReport["notExplored"] = [];
   /** By covered field: whether an edit of it changed anything. */
@@ -99,9 +95,6 @@ async function exploreOn(
     failures.set("", failureOf({ edit: { field: "", id: "none", before: sample, after: sample }, finding }));
 
   const edits = finding ? [] : await plan.edits(cluster);
-  const total = Math.min(edits.length, budget.runs ?? Infinity);
-  const hasTime = (): boolean => systemClock.monotonic() < deadline && !signal?.aborted;
-  const hasRoom = (): boolean => failed.size < (budget.failures ?? Infinity);
   const explore = async (edit: PlannedEdit): Promise<unknown> => {
     const { id, field } = edit;
     if (failed.has(field)) return notExplored.push({ edit: id, why: "its field has failed already" });
@@ -111,38 +104,19 @@ async function exploreOn(
     explored.push(id);
     effects.set(field, verdict.type === "failed" || verdict.hasEffect || effects.get(field) === true);
     if (verdict.type === "failed" || !verdict.isDeclined) carriedOut.add(field);
-    if (verdict.type === "passed" || failed.has(field) || !hasRoom()) return undefined;
+    if (verdict.type === "passed" || failed.has(field) || !budget.hasRoomForFailure) return undefined;
     failed.add(field);
-    const smallest = await shrink(oracles, edit, verdict.finding, () => !options.only && hasTime());
+    const smallest = await shrink(oracles, edit, verdict.finding, () => !options.only && budget.hasTime);
     return failures.set(field, failureOf(smallest));
   };
-  let started = 0;
-  let done = 0;
-  const work = async (): Promise<void> => {
-    for (
-      let next = edits[started];
-      next && started < total && hasTime() && hasRoom();
-      next = edits[started]
-    ) {
-      started++;
-      await explore(next);
-      onProgress({ done: ++done, total, failures: failed.size });
-    }
-  };
-  const concurrency = concurrencyOf(options, wroteClusterScoped || mayCreateClusterScoped(operator));
-  // Every run must have ended before the cluster may stop.
-  const results = await Promise.allSettled(Array.from({ length: concurrency }, work));
-  for (const result of results) if (result.status === "rejected") throw result.reason;
-  signal?.throwIfAborted();
+  const concurrency = concurrencyOf(options, wroteClusterScoped || mayCreateClusterScoped(options.operator));
+  await budget.spendOn(edits, concurrency, explore);
   const effectsIn = (field: string): boolean[] =>
     [...effects].flatMap(([name, hasEffect]) => (isWithin(name, field) ? [hasEffect] : []));
   return {
     failures: [...failures.values()],
     explored,
-    notExplored: [
-      ...notExplored,
-      ...edits.slice(started).map(({ id }) => ({ edit: id, why: "over budget" })),
-    ],
+    notExplored: [...notExplored, ...edits.map(({ id }) => ({ edit: id, why: "over budget" }))],
     covered: fields.filter((field) => effectsIn(field).length > 0),
     notCovered: fields.filter((field) => effectsIn(field).length === 0),
     noEffect: fields.filter((field) => effectsIn(field).length > 0 && !effectsIn(field).includes(true)),
@@ -158,18 +132,6 @@ async function exploreOn(
  */
 export async function exploreEdits<K extends Kind>(options: ExploreEditsOptions<K>): Promise<EditReport> {
   const untyped = options as ExploreEditsOptions;
-  const { operator, concurrency = 1, signal } = options;
-  if (!Number.isInteger(concurrency) || concurrency < 1)
-    throw new ConfigurationError('"concurrency" must be a whole number from 1');
   const plan = planOf(untyped);
-  const since = systemClock.monotonic();
-  const cluster = options.cluster ?? (await startTestCluster({ operators: [operator], signal }));
-  try {
-    return {
-      ...(await exploreOn(cluster, untyped, plan)),
-      seconds: (systemClock.monotonic() - since) / 1000,
-    };
-  } finally {
-    if (!options.cluster) await cluster.stop();
-  }
+  return onCluster(options, (cluster) => exploreOn(cluster, untyped, plan));
 }
