@@ -50,9 +50,12 @@ export class Oracles {
     return [...this.#chance].sort();
   }
 
-  create(spec: unknown, end: Parameters<typeof play>[3] = "watch the deletion"): Promise<Played> {
-    const key = `${end} ${canonical(spec)}`;
-    const played = this.#created.get(key) ?? play(this.#cluster, this.#options, [spec], end);
+  /** The second creation of a spec only shows what is left to chance. */
+  create(spec: unknown, which: "first" | "second" = "first"): Promise<Played> {
+    const key = `${which} ${canonical(spec)}`;
+    const played =
+      this.#created.get(key) ??
+      play(this.#cluster, this.#options, [spec], { watchesDeletion: which === "first" });
     this.#created.set(key, played);
     return played;
   }
@@ -134,7 +137,7 @@ export class Oracles {
       expected !== undefined && actual !== undefined && this.#chance.has(`${object} ${path}`);
     const suspects = differing(first.state, stage.state).filter((each) => !isChance(each));
     if (suspects.every((each) => this.#options.ignore?.(each))) return [];
-    const [second = first] = (await this.create(spec, "find ensured children")).stages;
+    const [second = first] = (await this.create(spec, "second")).stages;
     const reference = new Reference(first.state, second.state);
     for (const field of reference.masked) this.#chance.add(field);
     const differences = reference.compare(stage.state).filter((each) => !isChance(each));
@@ -146,8 +149,10 @@ export class Oracles {
     let left = all.filter((each) => !this.#options.ignore?.(each));
     for (const spec of specs) {
       if (left.length === 0) break;
-      const { ensured } = await this.create(spec, "find ensured children");
-      const once = left.filter(({ object, path, actual }) => ensured.has(object) && (path || actual));
+      const [created] = (await this.create(spec)).stages;
+      const once = left.filter(
+        ({ object, path, actual }) => created?.ensured.has(object) && (path || actual),
+      );
       const isCopy = ({ path, expected, actual }: Difference): boolean =>
         Boolean(path) && once.some((each) => each.expected === expected && each.actual === actual);
       left = left.filter((each) => !once.includes(each) && !isCopy(each));

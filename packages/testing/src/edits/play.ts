@@ -19,6 +19,8 @@ import type { ExploreEditsOptions } from "./options.ts";
 /** How things stand once the operator has settled. */
 export interface Stage {
   state: EndState;
+  /** The `Kind name` of each child that `ctx.ensure` has made. */
+  ensured: ReadonlySet<string>;
   /** The reason, if `Ready` is false or the last reconcile failed. */
   trouble?: string | undefined;
   /** The operator has turned the spec down: with a `TerminalError`, or because a child's field is immutable. */
@@ -35,8 +37,6 @@ export interface Played {
   stages: Stage[];
   refusal?: string;
   deleted?: Stage;
-  /** The `Kind name` of each child that `ctx.ensure` makes. */
-  ensured: Set<string>;
   wroteClusterScoped: boolean;
 }
 
@@ -149,22 +149,16 @@ class Playthrough {
       "Ready",
     );
     const { declined, unsound } = classify([...this.#errors.values()]);
+    const ensured = objects.filter((object) => session.inventory.isEnsured(object));
     const failure = this.#errors.size > 0 ? "ReconcileError" : undefined;
     return {
       state: captureEndState(objects, outside, session.context.namespace),
+      ensured: new Set(captureEndState(ensured, undefined, session.context.namespace).keys()),
       trouble: ready?.status === "False" ? ready.reason : failure,
       declined,
       unsound: this.#webhookFailure ?? unsettled ?? unsound,
       timeline: [...session.timeline.lines],
     };
-  }
-
-  async findEnsured(): Promise<Set<string>> {
-    const session = this.#session;
-    const ensured = (await session.inventory.listOwnObjects()).filter((object) =>
-      session.inventory.isEnsured(object),
-    );
-    return new Set(captureEndState(ensured, undefined, session.context.namespace).keys());
   }
 
   #observe(seen: Observation): void {
@@ -176,12 +170,12 @@ class Playthrough {
   }
 }
 
-/** Creates the object with the first spec, edits it to each of the others, and then does what `end` says. */
+/** Creates the object with the first spec, edits it to each of the others, and deletes it. */
 export async function play(
   cluster: TestCluster,
   options: ExploreEditsOptions,
   specs: readonly unknown[],
-  end?: "watch the deletion" | "find ensured children",
+  { watchesDeletion = false }: { watchesDeletion?: boolean } = {},
 ): Promise<Played> {
   const session = await cluster.openSession(options.operator, options);
   // With no fault to inject, it notes the kinds that the operator writes.
@@ -193,7 +187,7 @@ export async function play(
     await session.start();
     // Without `before`, the namespace is new and the operator has had nothing to do.
     const empty = options.before || options.outside ? (await run.settle()).state : new Map();
-    const played: Omit<Played, "wroteClusterScoped"> = { empty, stages: [], ensured: new Set() };
+    const played: Omit<Played, "wroteClusterScoped"> = { empty, stages: [] };
     for (const [index, spec] of specs.entries()) {
       played.refusal = await run.write(spec, specs[index - 1]);
       if (played.refusal !== undefined) break;
@@ -202,18 +196,22 @@ export async function play(
       if (stage.unsound) break;
     }
     if (played.stages.length > 0) {
-      if (end === "find ensured children" && run.isSettled) played.ensured = await run.findEnsured();
       // Always, since a cluster has only so many addresses for Services.
       const isDeleted = await run.delete();
-      if (end === "watch the deletion" && isDeleted && run.isSettled) played.deleted = await run.settle();
+      if (watchesDeletion && isDeleted && run.isSettled) played.deleted = await run.settle();
     }
     return { ...played, wroteClusterScoped: session.inventory.wroteClusterScoped };
   } catch (error) {
     if (!(error instanceof NotSettledError)) throw error;
     const { timeline } = session;
     const { wroteClusterScoped } = session.inventory;
-    const stage = { state: new Map(), unsound: error.message, timeline: timeline.lines };
-    return { empty: new Map(), stages: [stage], ensured: new Set(), wroteClusterScoped };
+    const stage = {
+      state: new Map(),
+      ensured: new Set<string>(),
+      unsound: error.message,
+      timeline: timeline.lines,
+    };
+    return { empty: new Map(), stages: [stage], wroteClusterScoped };
   } finally {
     await session.stop();
     if (session.inventory.wroteClusterScoped) await removeClusterScoped(session, cluster.client);
